@@ -1,0 +1,1 @@
+"""The `aps-nav` command."""

@@ -1,0 +1,1 @@
+"""Readers for the Room-to-Room (R2R) files."""

@@ -1,0 +1,92 @@
+"""The R2R feature TSV, converted once to a memory-mapped store."""
+
+import base64
+import hashlib
+import os
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from aps_nav.errors import ApsError
+from aps_nav.files import Positive, read_json, reading, replacing, write_json
+from aps_nav.geometry import VIEWS
+from aps_nav.mapping.observation import Observation
+
+TSV_BACKBONE = "caffe-resnet152-imagenet"
+FORMAT_VERSION = 1
+
+_TSV_COLUMNS = 6
+_DTYPE = np.dtype("<f4")
+
+
+class _Index(msgspec.Struct):
+    format_version: int
+    backbone: str
+    channels: Positive
+    viewpoints: list[tuple[str, str]]
+
+
+class FeatureStore:
+    """Features of many viewpoints, paged in from disk as they are used."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        index = read_json(folder / "index.json", _Index, "feature index")
+        if index.format_version != FORMAT_VERSION:
+            raise ApsError(f"{folder} has format {index.format_version}; this release reads {FORMAT_VERSION}")
+        self.backbone, self.channels = index.backbone, index.channels
+        self._rows = {key: row for row, key in enumerate(index.viewpoints)}
+        shape = (len(index.viewpoints), VIEWS, index.channels)
+        with reading(folder / "features.bin", "feature store"):
+            self._features = np.memmap(folder / "features.bin", _DTYPE, "r", shape=shape)
+
+    def observe(self, scan: str, viewpoint: str) -> Observation:
+        """The features at a viewpoint."""
+        if (scan, viewpoint) not in self._rows:
+            raise ApsError(f"the features in {self._folder} lack viewpoint {viewpoint} of scan {scan}")
+        return Observation(features=self._features[self._rows[scan, viewpoint]], backbone=self.backbone)
+
+
+def open_features(path: Path) -> FeatureStore:
+    """Open a store's folder, or a TSV, which is converted into the user's cache on first use."""
+    if path.is_dir():
+        return FeatureStore(path)
+    with reading(path, "feature file"):
+        status = path.stat()
+    key = hashlib.sha256(f"{path.resolve()} {status.st_size} {status.st_mtime_ns}".encode())
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    folder = cache / "aps_nav" / "features" / f"{path.stem}-{key.hexdigest()[:16]}"
+    if not (folder / "index.json").exists():
+        convert_tsv(path, folder)
+    return FeatureStore(folder)
+
+
+def convert_tsv(tsv: Path, folder: Path, backbone: str = TSV_BACKBONE) -> None:
+    """Stream a TSV into a store. The index is written last, so half a store never opens."""
+    viewpoints, channels = [], 0
+    with reading(tsv, "feature file"):
+        source = tsv.open("rb")
+    with source, replacing(folder / "features.bin") as scratch, scratch.open("wb") as store:
+        for number, line in enumerate(source, start=1):
+            with reading(f"{tsv}, line {number},", "feature file"):
+                if text := line.decode("utf-8-sig").strip():
+                    key, features = _parse_row(text, channels)
+                    viewpoints.append(key)
+                    channels = features.shape[1]
+            if text:
+                store.write(features.data)
+        if not viewpoints:
+            raise ApsError(f"feature file {tsv} is empty")
+    write_json(folder / "index.json", _Index(FORMAT_VERSION, backbone, channels, viewpoints))
+
+
+def _parse_row(text: str, channels: int) -> tuple[tuple[str, str], np.ndarray]:
+    """A row's scan and viewpoint, and its features (36, channels). 0 channels means any number."""
+    fields = text.split("\t")
+    if len(fields) != _TSV_COLUMNS:
+        raise ValueError(f"it has {len(fields)} tab-separated columns, not {_TSV_COLUMNS}")
+    features = np.frombuffer(base64.b64decode(fields[-1]), _DTYPE).reshape(VIEWS, channels or -1)
+    if not np.isfinite(features).all():
+        raise ValueError("a feature is not finite")
+    return (fields[0], fields[1]), features

@@ -1,0 +1,29 @@
+"""Failures that a user can mend. Each carries one line that names the cause."""
+
+
+class ApsError(Exception):
+    """Base of every failure that is shown as a message rather than a traceback."""
+
+
+class InstructionError(ApsError):
+    """A text that cannot be followed."""
+
+
+class RobotError(ApsError):
+    """The robot could not move or observe."""
+
+
+class HaltedError(RobotError):
+    """The robot may not move until a person starts it."""
+
+
+class CancelledError(ApsError):
+    """The caller withdrew the job, or the program is closing."""
+
+
+def describe(error: BaseException) -> str:
+    """Word a failure as one line."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    text = " ".join(str(error).split())
+    return text if isinstance(error, ApsError) else f"{type(error).__name__}: {text}"

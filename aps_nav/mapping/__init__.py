@@ -1,0 +1,1 @@
+"""What is known of one building, and how it grows."""

@@ -1,0 +1,32 @@
+"""What was seen from one viewpoint."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from aps_nav.errors import ApsError
+from aps_nav.geometry import VIEWS
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """Landmark evidence, features, both or neither, for each of the 36 views.
+
+    `evidence` (36, len(words)) lies in [0, 1]. A word outside `words` was not there if the source
+    has an open vocabulary; otherwise the source cannot see it. `features` (36, channels) mean
+    something only together with the name of their `backbone`.
+    """
+
+    words: tuple[str, ...] = ()
+    evidence: np.ndarray = field(default_factory=lambda: np.zeros((VIEWS, 0), np.float32))
+    open_vocabulary: bool = False
+    features: np.ndarray | None = None
+    backbone: str = ""
+
+    def __post_init__(self) -> None:
+        if self.evidence.shape != (VIEWS, len(self.words)):
+            raise ApsError(f"evidence of shape {self.evidence.shape} does not fit {len(self.words)} words")
+        if not ((self.evidence >= 0) & (self.evidence <= 1)).all():
+            raise ApsError("landmark evidence must lie between 0 and 1")
+        if self.features is not None and (self.features.shape[:-1] != (VIEWS,) or not self.backbone):
+            raise ApsError(f"features need {VIEWS} rows and the name of their backbone")

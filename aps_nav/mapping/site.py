@@ -1,0 +1,86 @@
+"""The one type for what is known of a building, wherever the knowledge came from."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import networkx as nx
+
+from aps_nav.errors import ApsError
+from aps_nav.geometry import Position
+from aps_nav.mapping.observation import Observation
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a robot stands, and the viewpoints that it can drive to from there."""
+
+    building: str
+    viewpoint: str
+    position: Position
+    yaw: float
+    neighbours: Mapping[str, Position]
+
+
+class Site:
+    """Viewpoints, the edges between them, and what was seen from each.
+
+    A viewpoint that is known but has no observation yet belongs to the frontier. `revision` rises
+    with every change, so that tensors made from a site can be cached.
+    """
+
+    def __init__(self, building: str = "") -> None:
+        self.building = building
+        self.graph = nx.Graph()
+        self.positions: dict[str, Position] = {}
+        self.observations: dict[str, Observation] = {}
+        self.frontier: set[str] = set()
+        self.revision = 0
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def add_viewpoint(self, viewpoint: str, position: Position) -> None:
+        """Add a viewpoint to the frontier, unless it is known."""
+        if viewpoint not in self.positions:
+            self.graph.add_node(viewpoint)
+            self.positions[viewpoint] = position
+            self.frontier.add(viewpoint)
+            self.revision += 1
+
+    def add_edge(self, first: str, second: str) -> None:
+        """Join two known viewpoints."""
+        if first != second and not self.graph.has_edge(first, second):
+            length = math.dist(self.positions[first], self.positions[second])
+            self.graph.add_edge(first, second, weight=length)
+            self.revision += 1
+
+    def add_place(self, place: Place) -> None:
+        """Add a place's viewpoint, its neighbours and the edges to them."""
+        if self.building not in ("", place.building):
+            raise ApsError(f"the site is of building {self.building!r}, but the robot is in {place.building!r}")
+        self.building = place.building
+        self.add_viewpoint(place.viewpoint, place.position)
+        for neighbour, position in place.neighbours.items():
+            self.add_viewpoint(neighbour, position)
+            self.add_edge(place.viewpoint, neighbour)
+
+    def add_observation(self, viewpoint: str, observation: Observation) -> None:
+        """Record what was seen from a known viewpoint, which so leaves the frontier."""
+        if viewpoint not in self.positions:
+            raise ApsError(f"viewpoint {viewpoint!r} is not in the site")
+        self.observations[viewpoint] = observation
+        self.frontier.discard(viewpoint)
+        self.revision += 1
+
+    def place(self, viewpoint: str, yaw: float) -> Place:
+        """What a robot at `viewpoint` would know of the graph."""
+        neighbours = {name: self.positions[name] for name in sorted(self.graph[viewpoint])}
+        return Place(self.building, viewpoint, self.positions[viewpoint], yaw, neighbours)
+
+    def route(self, start: str, goals: Iterable[str]) -> list[str]:
+        """The shortest route from `start` to the nearest goal; empty if none can be reached."""
+        try:
+            return nx.multi_source_dijkstra(self.graph, sorted(goals), start)[1][::-1]
+        except (nx.NetworkXNoPath, ValueError):  # ValueError: there is no goal
+            return []

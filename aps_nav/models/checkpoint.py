@@ -1,0 +1,91 @@
+"""Trained weights on disk: `weights.safetensors`, and `config.json` beside it."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+from torch import nn
+
+from aps_nav.errors import ApsError
+from aps_nav.files import read_bytes, read_json, reading, replacing, write_json
+from aps_nav.models.config import ModelConfig
+from aps_nav.models.follower import Follower
+from aps_nav.models.sampler import Sampler
+from aps_nav.models.speaker import Speaker
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parents[1] / "weights"
+
+_WEIGHTS, _CONFIG = "weights.safetensors", "config.json"
+
+
+class Models(nn.Module):
+    """The three models, which are trained, stored and used together."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.follower = Follower(config)
+        self.speaker = Speaker(config)
+        self.sampler = Sampler(config)
+        self.updates = {"follower": 0, "speaker": 0, "sampler": 0}
+        self.digest = ""  # of the weights file, once loaded from one
+
+
+class _Header(msgspec.Struct):
+    format_version: int
+
+
+class _Manifest(_Header):
+    sha256: str
+    updates: dict[str, int]
+    training: dict[str, Any]
+    model: ModelConfig
+
+
+def save_models(models: Models, folder: Path, training: dict[str, Any]) -> None:
+    """Write the models in half precision. `training` records how they were made."""
+    content = safetensors.torch.save({name: value.half().cpu() for name, value in models.state_dict().items()})
+    digest = hashlib.sha256(content).hexdigest()
+    with replacing(folder / _WEIGHTS) as scratch:
+        scratch.write_bytes(content)
+    write_json(folder / _CONFIG, _Manifest(FORMAT_VERSION, digest, models.updates, training, models.config), indent=1)
+
+
+def load_models(folder: Path | None = None) -> Models:
+    """Load trained models onto the CPU, by default the shipped ones. Untrained ones are refused."""
+    folder = folder or SHIPPED
+    if not (folder / _CONFIG).is_file():
+        raise ApsError(f"{folder} holds no trained weights (no {_CONFIG}); make some with `aps-nav train`")
+    version = read_json(folder / _CONFIG, _Header, "weights config").format_version
+    if version != FORMAT_VERSION:
+        raise ApsError(f"the weights in {folder} have format {version}; this release reads {FORMAT_VERSION}")
+    manifest = read_json(folder / _CONFIG, _Manifest, "weights config")
+    with reading(folder / _CONFIG, "weights config", KeyError, RuntimeError), torch.random.fork_rng([]):
+        models = Models(manifest.model)
+    if untrained := [name for name in models.updates if manifest.updates.get(name, 0) <= 0]:
+        raise ApsError(f"the {' and '.join(untrained)} in {folder} had no training; run `aps-nav train`")
+    with reading(folder / _WEIGHTS, "weights file"):
+        content = read_bytes(folder / _WEIGHTS)
+        if hashlib.sha256(content).hexdigest() != manifest.sha256:
+            raise ValueError(f"its SHA-256 is not the one in {_CONFIG}")
+    load_state(models, content, f"{folder / _WEIGHTS}")
+    models.updates, models.digest = manifest.updates, manifest.sha256
+    return models.eval()
+
+
+def dump_state(module: nn.Module) -> bytes:
+    """A module's exact weights, as safetensors."""
+    return safetensors.torch.save(module.state_dict())
+
+
+def load_state(module: nn.Module, content: bytes, origin: str) -> None:
+    """Fill a module from safetensors, refusing weights of another shape."""
+    try:
+        module.load_state_dict(safetensors.torch.load(content))
+    except (SafetensorError, RuntimeError) as error:
+        raise ApsError(f"{origin} does not fit the model's config: {str(error)[:200]}") from error

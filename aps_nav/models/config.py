@@ -1,0 +1,51 @@
+"""What fixes a model's shape and the meaning of its input."""
+
+from typing import Literal
+
+import msgspec
+
+from aps_nav.errors import ApsError
+from aps_nav.files import Positive, Share
+from aps_nav.mapping.observation import Observation
+
+
+class Senses(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The observation kind: evidence for `landmarks`, or `channels` features of one `backbone`."""
+
+    kind: Literal["landmarks", "features"]
+    channels: Positive
+    landmarks: tuple[str, ...] = ()
+    backbone: str = ""
+
+    def check_backbone(self, backbone: str) -> None:
+        """Refuse a source that cannot feed these senses. A source without features has no backbone."""
+        if self.kind == "features" and backbone != self.backbone:
+            given = f"features of {backbone}" if backbone else "no features"
+            raise ApsError(f"the weights need features of {self.backbone}, but the source gives {given}")
+
+    def check(self, observation: Observation) -> None:
+        """Refuse an observation of another kind or backbone."""
+        features = observation.features
+        self.check_backbone(observation.backbone)
+        if self.kind == "features" and features is not None and features.shape[1] != self.channels:
+            raise ApsError(f"the weights need {self.channels} features a view, not {features.shape[1]}")
+        if self.kind == "landmarks" and features is not None and not observation.words:
+            raise ApsError(f"the weights need landmarks, but the source gives only features of {observation.backbone}")
+
+
+class Sizes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Layer widths and dropout rates, shared by the three models."""
+
+    word: Positive = 300
+    view: Positive = 128
+    hidden: Positive = 256
+    dropout: Share = 0.4
+    view_dropout: Share = 0.3
+
+
+class ModelConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """All that is needed to build the models."""
+
+    senses: Senses
+    sizes: Sizes
+    vocabulary: tuple[str, ...]

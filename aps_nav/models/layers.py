@@ -1,0 +1,106 @@
+"""Layers that the navigator, the speaker and the sampler share."""
+
+import torch
+from torch import Tensor, nn
+
+from aps_nav.language.vocabulary import Vocabulary
+from aps_nav.models.config import ModelConfig
+from aps_nav.models.walk import ANGLE_SIZE, MOVE_SIZE, Sight
+
+
+class Eyes(nn.Module):
+    """Embeds panoramas and moves, from features or from landmarks.
+
+    A view's channels enter through one linear map, the `basis`. For landmarks, it is built on the
+    model's word vectors, so that a sofa seen and the word "sofa" start out alike.
+    """
+
+    landmark_words: Tensor
+
+    def __init__(self, config: ModelConfig, glimpses: int) -> None:
+        super().__init__()
+        senses, sizes = config.senses, config.sizes
+        numbers = Vocabulary(config.vocabulary).numbers
+        words = torch.tensor([numbers[word] for word in senses.landmarks], dtype=torch.long)
+        self.register_buffer("landmark_words", words, persistent=False)
+        self.glimpses = glimpses
+        self.glimpse_size = glimpses * sizes.view
+        self.channels = nn.Parameter(torch.randn(senses.channels, sizes.view) / senses.channels**0.5)
+        self.meanings = nn.Linear(sizes.word, sizes.view, bias=False) if senses.landmarks else None
+        self.direction = nn.Linear(ANGLE_SIZE, sizes.view)
+        self.query = nn.Linear(sizes.hidden, self.glimpse_size, bias=False)
+        self.geometry = nn.Sequential(nn.Linear(MOVE_SIZE, sizes.view), nn.GELU())
+        self.mix = nn.Linear(4 * sizes.view, sizes.hidden)
+        self.refine = nn.Sequential(nn.GELU(), nn.Linear(sizes.hidden, sizes.hidden))
+        self.dropout = nn.Dropout(sizes.view_dropout)
+
+    def basis(self, words: nn.Embedding | None = None) -> Tensor:
+        """(F, view) the map from a view's channels to its embedding."""
+        if self.meanings is None or words is None:
+            return self.channels
+        return self.channels + self.meanings(words(self.landmark_words))
+
+    def attend(self, basis: Tensor, state: Tensor, sight: Sight) -> Tensor:
+        """(B, glimpse_size) equation 5: the views, weighted by their match with `state` (B, hidden).
+
+        The map is linear, so the query and the weighted sum are projected instead of all the views.
+        """
+        views, angles = sight.views.to(basis.dtype), sight.view_angles.to(basis.dtype)
+        query = self.query(state).unflatten(1, (self.glimpses, -1))
+        scores = (query @ basis.T) @ views.mT + (query @ self.direction.weight) @ angles.mT
+        weights = scores.softmax(dim=-1)
+        return (self.dropout((weights @ views) @ basis) + self.direction(weights @ angles)).flatten(1)
+
+    def moves(self, basis: Tensor, sight: Sight) -> Tensor:
+        """(B, C, hidden) the embedding of each move; zero in spare slots."""
+        scenery = self.dropout(sight.scenery.to(basis.dtype) @ basis).flatten(1)
+        packed = self.mix(torch.cat([scenery, self.geometry(sight.geometry.to(basis.dtype))], dim=1))
+        packed = packed + self.refine(packed)
+        padded = packed.new_zeros(*sight.possible.shape, packed.shape[1])
+        return padded.index_put((sight.walkers, sight.slots), packed)
+
+
+class BiLstm(nn.Module):
+    """A bidirectional LSTM over padded rows. Two plain LSTMs are much faster on a CPU than packing."""
+
+    def __init__(self, inputs: int, hidden: int) -> None:
+        super().__init__()
+        self.onward = nn.LSTM(inputs, hidden // 2, batch_first=True)
+        self.backward = nn.LSTM(inputs, hidden - hidden // 2, batch_first=True)
+
+    def forward(self, rows: Tensor, present: Tensor) -> Tensor:
+        """(B, L, hidden) from `rows` (B, L, inputs), of which `present` (B, L) are not padding."""
+        places = torch.arange(rows.shape[1], device=rows.device)
+        flip = ((present.sum(dim=1, keepdim=True) - 1 - places) % rows.shape[1])[..., None]
+        backward = self.backward(rows.gather(1, flip.expand_as(rows)))[0]
+        return torch.cat([self.onward(rows)[0], backward.gather(1, flip.expand_as(backward))], dim=-1)
+
+
+class Attention(nn.Module):
+    """Blends each query with the part of a context that it matches."""
+
+    def __init__(self, hidden: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(hidden, hidden, bias=False)
+        self.blend = nn.Linear(2 * hidden, hidden)
+
+    def forward(self, queries: Tensor, context: Tensor, present: Tensor) -> Tensor:
+        """(B, Q, hidden) from `queries` (B, Q, hidden) and `context` (B, L, hidden)."""
+        scores = (self.query(queries) @ context.mT).masked_fill(~present[:, None], -torch.inf)
+        return torch.tanh(self.blend(torch.cat([scores.softmax(dim=-1) @ context, queries], dim=-1)))
+
+
+def score_moves(query: Tensor, moves: Tensor, allowed: Tensor) -> Tensor:
+    """(B, C) logits: the match of `query` (B, hidden) with each allowed move (B, C, hidden)."""
+    return (moves @ query[..., None]).squeeze(-1).masked_fill(~allowed, -torch.inf)
+
+
+def pick(moves: Tensor, slots: Tensor) -> Tensor:
+    """(B, hidden) the embedding of each walker's chosen slot."""
+    return moves.take_along_dim(slots[:, None, None], dim=1).squeeze(1)
+
+
+def sample(logits: Tensor) -> Tensor:
+    """(B,) one draw from each row's softmax, by the Gumbel trick, which needs no host sync."""
+    noise = torch.empty_like(logits).exponential_().clamp_min(1e-20)
+    return (logits.detach() - noise.log()).argmax(dim=-1)

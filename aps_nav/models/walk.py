@@ -1,0 +1,114 @@
+"""The batched environment: B episodes that look and step together, as tensor operations."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from aps_nav.models.world import NOWHERE, STOP, World
+
+ANGLE_SIZE = 6
+MOVE_SIZE = ANGLE_SIZE + 7
+
+_TYPICAL_LENGTH = 2.3  # metres, and
+_TYPICAL_DEGREE = 4.0  # edges a viewpoint, in R2R
+_MAX_RATIO = 3.0  # so that a graph unlike R2R's still gives inputs of a familiar size
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What B walkers see. Their M possible moves are packed into one list, since most slots are spare."""
+
+    views: Tensor  # (B, V, F)
+    view_angles: Tensor  # (B, V, ANGLE_SIZE) relative to the walker
+    possible: Tensor  # (B, C) bool
+    walkers: Tensor  # (M,) whose move each is
+    slots: Tensor  # (M,) and in which slot
+    geometry: Tensor  # (M, MOVE_SIZE)
+    scenery: Tensor  # (M, 3, F) the view along the move; at its far end, the mean view and the one onward
+
+
+@dataclass(frozen=True)
+class Walk:
+    """The state of B episodes. A walker that has stopped stays where it is."""
+
+    world: World
+    trail: Tensor  # (B, T) the nodes so far, the last being the present one
+    yaw: Tensor  # (B,)
+    stopped: Tensor  # (B,) bool
+    mirrored: Tensor  # (B,) bool: sees the building with left and right swapped
+    unmapped: Tensor  # (B,) bool: knows nothing of nodes that it has not stood on
+
+    @classmethod
+    def begin(cls, world: World, nodes: Tensor, yaw: Tensor) -> "Walk":
+        """Walkers at `nodes` (B,), facing `yaw` (B,)."""
+        no = torch.zeros_like(nodes, dtype=torch.bool)
+        return cls(world, nodes[:, None], yaw, no, no, no)
+
+    @property
+    def node(self) -> Tensor:
+        """(B,) where each walker stands."""
+        return self.trail[:, -1]
+
+    @property
+    def targets(self) -> Tensor:
+        """(B, C) the node to which each slot leads."""
+        return self.world.neighbours[self.node]
+
+    def slot_towards(self, nodes: Tensor) -> Tensor:
+        """(B,) the slot that leads to each of `nodes`; `STOP` for the present node or `NOWHERE`."""
+        return ((self.targets == nodes[:, None]) & (nodes != NOWHERE)[:, None]).int().argmax(dim=1)
+
+    def step(self, slots: Tensor) -> "Walk":
+        """Take one move each, and turn to face along it."""
+        slots = slots.masked_fill(self.stopped, STOP)
+        stopped = slots == STOP
+        yaw = torch.where(stopped, self.yaw, self.world.moves[self.node, slots, 0])
+        trail = torch.cat([self.trail, self.world.neighbours[self.node, slots][:, None]], dim=1)
+        return replace(self, trail=trail, yaw=yaw, stopped=stopped)
+
+    def look(self) -> Sight:
+        """The panorama and the possible moves, relative to each walker."""
+        world, targets = self.world, self.targets
+        possible = (targets != NOWHERE) & ~self.stopped[:, None]
+        possible[:, STOP] = True
+        walkers, slots = possible.nonzero(as_tuple=True)
+        origin, target = self.node[walkers], targets[walkers, slots]
+        moving = slots != STOP
+        visited = (self.trail[walkers] == target[:, None]).any(dim=1)
+        known = world.observed[target] & (visited | ~self.unmapped[walkers])
+
+        # Stopping is scored as a move of no length, straight ahead, whose far end is here.
+        hand = 1 - 2 * self.mirrored.float()
+        view_yaws = (world.view_angles[:, 0] - self.yaw[:, None]) * hand[:, None]
+        view_angles = _angles(view_yaws, world.view_angles[:, 1].expand_as(view_yaws))
+        facing = (view_angles[..., 1] + view_angles[..., 3]).argmax(dim=1)
+        view = torch.where(moving, world.move_views[origin, slots], facing[walkers])
+        yaw, elevation, length, rise = world.moves[origin, slots].unbind(dim=1)
+        turn = (yaw - self.yaw[walkers]) * hand[walkers] * moving
+        scalars = [
+            length / _TYPICAL_LENGTH,
+            rise,
+            world.degrees[target] * known / _TYPICAL_DEGREE,
+            world.coverage[origin],
+            known.float(),
+            (visited & moving).float(),
+            (~moving).float(),
+        ]
+        ratios = torch.stack(scalars, dim=1).clamp(-_MAX_RATIO, _MAX_RATIO)
+        far_end = torch.stack([world.summaries[target], world.views[target, view]], dim=1)
+        return Sight(
+            views=world.views[self.node],
+            view_angles=view_angles,
+            possible=possible,
+            walkers=walkers,
+            slots=slots,
+            geometry=torch.cat([_angles(turn, elevation), ratios], dim=1),
+            scenery=torch.cat([world.views[origin, view][:, None], far_end * known[:, None, None]], dim=1),
+        )
+
+
+def _angles(yaw: Tensor, elevation: Tensor) -> Tensor:
+    """(..., ANGLE_SIZE) a direction in a form that has no seam."""
+    angles = torch.stack([yaw, elevation, 2 * yaw], dim=-1)
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(-2)

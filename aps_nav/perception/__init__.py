@@ -1,0 +1,1 @@
+"""From camera images to features and landmarks."""

@@ -1,0 +1,1 @@
+"""Turning an instruction into moves."""

@@ -1,0 +1,69 @@
+"""The paper's policy: at each viewpoint, take the move that the follower likes best."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+
+from aps_nav.errors import InstructionError
+from aps_nav.language.tokens import check_instruction
+from aps_nav.language.vocabulary import Vocabulary
+from aps_nav.mapping.site import Site
+from aps_nav.models.checkpoint import Models
+from aps_nav.models.walk import Walk
+from aps_nav.models.world import STOP, World
+from aps_nav.planning.navigator import Situation
+
+
+class GreedyNavigator:
+    """A `Navigator` that never returns to a viewpoint within one instruction."""
+
+    def __init__(self, models: Models) -> None:
+        self._senses = models.config.senses
+        self._vocabulary = Vocabulary(models.config.vocabulary)
+        # In single precision, rounding depends on the batch, and now and then flips a close call.
+        self._follower = copy.deepcopy(models.follower).cpu().double().eval()
+        self._cached: tuple[list[tuple[Site, int]], World] | None = None
+
+    def check(self, instruction: str) -> None:
+        """Refuse a text that is empty, too long, or wholly unknown."""
+        check_instruction(instruction)
+        if not self._vocabulary.knows_any(instruction):
+            raise InstructionError("the navigator knows none of the instruction's words")
+
+    @torch.no_grad()
+    def reset(self, instructions: Sequence[str]) -> None:
+        """Read a batch of instructions."""
+        self._memory = self._follower.read(torch.from_numpy(self._vocabulary.encode(instructions)))
+        self._trails: list[list[str]] = [[] for _ in instructions]
+        self._stopped = torch.zeros(len(instructions), dtype=torch.bool)
+
+    @torch.no_grad()
+    def act(self, situations: Sequence[Situation]) -> list[str | None]:
+        """Choose each robot's next viewpoint."""
+        sites = list(dict.fromkeys(situation.site for situation in situations))
+        world = self._world_of(sites)
+        nodes = dict(zip(sites, world.nodes, strict=True))
+        trails = []
+        for trail, situation in zip(self._trails, situations, strict=True):
+            trail.append(situation.viewpoint)
+            trails.append([nodes[situation.site][viewpoint] for viewpoint in trail])
+        trail_nodes = torch.tensor(trails)
+        walk = Walk.begin(world, trail_nodes[:, -1], torch.tensor([situation.yaw for situation in situations]))
+        walk = replace(walk, trail=trail_nodes, stopped=self._stopped)
+
+        logits, memory = self._follower(self._memory, walk.look())
+        returning = (walk.targets[:, :, None] == trail_nodes[:, None]).any(dim=2)
+        returning[:, STOP] = False
+        slots = logits.masked_fill(returning, -torch.inf).argmax(dim=1)
+        walk = walk.step(slots)
+        self._memory, self._stopped = memory.after(slots), walk.stopped
+        moves = zip(walk.node.tolist(), walk.stopped.tolist(), strict=True)
+        return [None if stopped else world.names[node] for node, stopped in moves]
+
+    def _world_of(self, sites: list[Site]) -> World:
+        key = [(site, site.revision) for site in sites]
+        if self._cached is None or self._cached[0] != key:
+            self._cached = key, World.of_sites(sites, self._senses)
+        return self._cached[1]

@@ -1,0 +1,1 @@
+"""Imitation, adversarial training and adaptation to a site."""

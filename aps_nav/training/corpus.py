@@ -1,0 +1,98 @@
+"""The training data, read from an R2R folder and laid out as tensors."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from aps_nav.datasets.captions import Captions, captions_path
+from aps_nav.datasets.connectivity import read_graph
+from aps_nav.datasets.episodes import Episode, by_scan
+from aps_nav.datasets.features import FeatureStore
+from aps_nav.errors import ApsError
+from aps_nav.language.vocabulary import Vocabulary
+from aps_nav.mapping.observation import Observation
+from aps_nav.mapping.site import Site
+from aps_nav.models.config import ModelConfig, Senses
+from aps_nav.models.world import World
+from aps_nav.perception.imagenet import WORDS as CAMERA_WORDS
+from aps_nav.training.examples import Examples
+from aps_nav.training.settings import Settings
+from aps_nav.training.teachers import ShortestPaths
+
+_FUNCTION_WORDS = frozenset(
+    "a an the and with on in of it is to from up at for into that through over above next front "
+    "close inside many several two view s".split()
+)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Human examples in fully known buildings."""
+
+    config: ModelConfig
+    world: World
+    examples: Examples
+    shortest: ShortestPaths
+
+
+def set_aside(episodes: Sequence[Episode], buildings: int) -> tuple[list[Episode], list[Episode]]:
+    """Episodes to train on, and those of the buildings set aside, which no seed changes."""
+    scans = sorted(by_scan(episodes))
+    if buildings >= len(scans):
+        raise ApsError(f"cannot hold out {buildings} of {len(scans)} buildings")
+    held = set(random.Random(0).sample(scans, buildings))
+    return [e for e in episodes if e.scan not in held], [e for e in episodes if e.scan in held]
+
+
+def load_corpus(
+    data: Path, episodes: Sequence[Episode], features: FeatureStore | None, settings: Settings, device: torch.device
+) -> Corpus:
+    """Read the episodes' buildings, observed through `features` or else through their captions."""
+    sites = {scan: _read_building(data, scan, features) for scan in sorted(by_scan(episodes))}
+    for episode in episodes:
+        _check_path(episode, sites[episode.scan])
+    vocabulary = Vocabulary.of_texts((episode.instruction for episode in episodes), settings.min_word_count)
+    buildings = list(sites.values())
+    if features:
+        senses = Senses("features", features.channels, backbone=features.backbone)
+    else:
+        landmarks = _choose_landmarks(buildings, vocabulary, settings.landmark_words)
+        senses = Senses("landmarks", len(landmarks), landmarks)
+    world = World.of_sites(buildings, senses).to(device)
+    return Corpus(
+        ModelConfig(senses, settings.sizes, vocabulary.words),
+        world,
+        Examples.of_episodes(episodes, world, list(sites), vocabulary),
+        ShortestPaths(buildings, world),
+    )
+
+
+def _read_building(data: Path, scan: str, features: FeatureStore | None) -> Site:
+    site = read_graph(data, scan)
+    captions = Captions(data, scan) if not features and captions_path(data, scan).exists() else None
+    for viewpoint in site.positions:
+        if features:
+            site.add_observation(viewpoint, features.observe(scan, viewpoint))
+        else:
+            site.add_observation(viewpoint, captions.observe(viewpoint) if captions else Observation())
+    return site
+
+
+def _check_path(episode: Episode, site: Site) -> None:
+    episode.check(site)
+    path = episode.path
+    if len(path) < 2 or not all(map(site.graph.has_edge, path, path[1:])):
+        raise ApsError(f"episode {episode.name} has no path along the building's edges to learn from")
+
+
+def _choose_landmarks(sites: Sequence[Site], vocabulary: Vocabulary, count: int) -> tuple[str, ...]:
+    """The commonest words of the captions, and the camera's, that instructions use too."""
+    seen = Counter(word for site in sites for view in site.observations.values() for word in view.words)
+    usable = [word for word, _ in seen.most_common() if word in vocabulary.numbers and word not in _FUNCTION_WORDS]
+    if not usable:
+        raise ApsError("no caption shares a word with the instructions; training needs captions or --features")
+    return tuple(word for rank, word in enumerate(usable) if rank < count or word in CAMERA_WORDS)

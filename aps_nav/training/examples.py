@@ -1,0 +1,88 @@
+"""Pairs of a path and an instruction, as tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from aps_nav.datasets.episodes import Episode
+from aps_nav.language.vocabulary import PAD, Vocabulary
+from aps_nav.models.walk import Walk
+from aps_nav.models.world import NOWHERE, World
+
+MAX_TRAINING_TOKENS = 80
+
+
+@dataclass(frozen=True)
+class Examples:
+    """E paths through one world, each with its start yaw and its instruction."""
+
+    paths: Tensor  # (E, T) padded with NOWHERE
+    yaw: Tensor  # (E,)
+    tokens: Tensor  # (E, L) padded with PAD
+
+    @classmethod
+    def of_episodes(
+        cls, episodes: Sequence[Episode], world: World, scans: Sequence[str], vocabulary: Vocabulary
+    ) -> "Examples":
+        """Tensorise episodes. `scans` names the sites of `world`, in order."""
+        nodes = dict(zip(scans, world.nodes, strict=True))
+        paths = [torch.tensor([nodes[episode.scan][name] for name in episode.path]) for episode in episodes]
+        tokens = vocabulary.encode([episode.instruction for episode in episodes])
+        return cls(
+            pad_sequence(paths, batch_first=True, padding_value=NOWHERE).to(world.device),
+            torch.tensor([episode.yaw for episode in episodes], device=world.device),
+            torch.tensor(tokens[:, :MAX_TRAINING_TOKENS], device=world.device),
+        )
+
+    @classmethod
+    def join(cls, parts: Sequence["Examples"]) -> "Examples":
+        """All the parts' examples, in order."""
+        return cls(
+            _join_rows([part.paths for part in parts], NOWHERE),
+            torch.cat([part.yaw for part in parts]),
+            _join_rows([part.tokens for part in parts], PAD),
+        )
+
+    def __len__(self) -> int:
+        return len(self.yaw)
+
+    def __getitem__(self, rows: Tensor) -> "Examples":
+        tokens = self.tokens[rows]
+        return Examples(self.paths[rows], self.yaw[rows], tokens[:, : int((tokens != PAD).sum(dim=1).max())])
+
+    def draw(self, count: int) -> "Examples":
+        """A random batch."""
+        return self[torch.randint(len(self), (count,), device=self.yaw.device)]
+
+    def walk(self, world: World) -> Walk:
+        """Walkers at the starts of the paths."""
+        return Walk.begin(world, self.paths[:, 0], self.yaw)
+
+    def varied(self, world: World, mirror: Tensor, unmapped: float) -> tuple[Walk, Tensor]:
+        """Walkers and their tokens. Half are mirrored, and a share are `unmapped`.
+
+        `mirror` maps each token to its mirror image.
+        """
+        chance = torch.rand(2, len(self), device=self.yaw.device)
+        walk = replace(self.walk(world), mirrored=chance[0] < 0.5, unmapped=chance[1] < unmapped)
+        return walk, torch.where(walk.mirrored[:, None], mirror[self.tokens], self.tokens)
+
+
+def random_starts(world: World, count: int) -> Walk:
+    """Walkers at random observed nodes that have an edge, facing anywhere."""
+    nodes = torch.multinomial((world.observed & (world.degrees > 0)).float(), count, replacement=True)
+    return Walk.begin(world, nodes, torch.rand(count, device=world.device) * 2 * torch.pi)
+
+
+def path_ends(paths: Tensor) -> Tensor:
+    """(E,) the last node of each path."""
+    return paths.gather(1, (paths != NOWHERE).sum(dim=1, keepdim=True) - 1)[:, 0]
+
+
+def _join_rows(tables: Sequence[Tensor], padding: int) -> Tensor:
+    width = max(table.shape[1] for table in tables)
+    return torch.cat([functional.pad(table, (0, width - table.shape[1]), value=padding) for table in tables])

@@ -1,0 +1,40 @@
+"""The settings of a training run."""
+
+from typing import Annotated
+
+import msgspec
+
+from aps_nav.files import Count, Positive, Share
+from aps_nav.models.config import Sizes
+
+Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]
+
+
+class Steps(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The number of batches in each stage, in the order in which they run."""
+
+    follower: Positive = 1500
+    speaker: Positive = 3000
+    sampler: Positive = 200
+    adversarial: Positive = 600
+    augmented: Count = 3000
+    fine_tune: Count = 600
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Everything but the data that decides what a run produces."""
+
+    seed: Count = 0
+    steps: Steps = Steps()
+    sizes: Sizes = Sizes()
+    batch: Positive = 128
+    learning_rate: Rate = 2e-3
+    fine_tune_learning_rate: Rate = 5e-4
+    sampler_learning_rate: Rate = 3e-5
+    weight_decay: Share = 0.1
+    student_forcing: Share = 0.5  # the share of episodes in which the follower takes its own moves
+    unmapped: Share = 0.25  # the share that see nothing of viewpoints ahead
+    speaker_temperature: Share = 0.8
+    min_word_count: Positive = 3
+    landmark_words: Positive = 224
+    hold_out: Count = 0  # training buildings set aside for validation

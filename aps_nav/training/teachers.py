@@ -1,0 +1,51 @@
+"""Teachers: each says, for a batch of walkers, to which node they should step next."""
+
+from collections.abc import Callable, Sequence
+
+import networkx as nx
+import numpy as np
+import torch
+from scipy.sparse.csgraph import dijkstra
+from torch import Tensor
+
+from aps_nav.mapping.site import Site
+from aps_nav.models.walk import Walk
+from aps_nav.models.world import NOWHERE, World
+from aps_nav.training.examples import path_ends
+
+Teacher = Callable[[Walk], Tensor]
+
+
+def along(paths: Tensor) -> Teacher:
+    """Teach `paths` (B, T) themselves. It can only teach walkers that keep to them."""
+    return lambda walk: paths[:, min(walk.trail.shape[1], paths.shape[1] - 1)]  # past the end: stay
+
+
+class ShortestPaths:
+    """Shortest paths in the training buildings. Adaptation to a new building never uses these."""
+
+    def __init__(self, sites: Sequence[Site], world: World) -> None:
+        hops = np.full((len(world.names), max(map(len, sites))), NOWHERE, np.int32)
+        for site, nodes in zip(sites, world.nodes, strict=True):
+            first = min(nodes.values())
+            graph = nx.to_scipy_sparse_array(site.graph, nodelist=list(nodes))
+            # On the way back from a goal, the node before this one is its next hop to that goal.
+            hop = dijkstra(graph, return_predecessors=True)[1].T
+            hops[first : first + len(site), : len(site)] = np.where(hop < 0, NOWHERE, hop + first)
+        self._hops = torch.from_numpy(hops).to(world.device)
+        self._column = torch.cat([torch.arange(len(site)) for site in sites]).to(world.device)
+
+    def towards_ends(self, paths: Tensor) -> Teacher:
+        """Teach the shortest way to the end of each path, from wherever a walker has strayed to."""
+        columns = self._column[path_ends(paths)]
+        return lambda walk: self._hops[walk.node, columns].long()
+
+    def straighten(self, paths: Tensor) -> Tensor:
+        """(B, T') the shortest path between the ends of each path."""
+        columns = self._column[path_ends(paths)]
+        nodes = [paths[:, 0]]
+        while True:
+            following = self._hops[nodes[-1], columns].long().masked_fill(nodes[-1] == NOWHERE, NOWHERE)
+            if (following == NOWHERE).all():
+                return torch.stack(nodes, dim=1)
+            nodes.append(following)
