@@ -1,5 +1,6 @@
-"""Checked reads and atomic writes."""
+"""Checked reads, atomic writes and locks."""
 
+import fcntl
 import json
 import os
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+import yaml
 
 from aps_nav.errors import ApsError
 
@@ -43,6 +45,36 @@ def read_json(path: Path, schema: type[T], what: str) -> T:
     """Read a JSON file and check it against `schema`."""
     with reading(path, what):
         return msgspec.convert(json.loads(read_bytes(path)), schema, strict=False)
+
+
+def read_yaml(path: Path, schema: type[T], what: str) -> T:
+    """Read a YAML file and check it against `schema`. An empty file is an empty mapping."""
+    with reading(path, what, yaml.YAMLError):
+        return msgspec.convert(yaml.safe_load(read_bytes(path)) or {}, schema, strict=False)
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, rather than after a long job, if `path` cannot be written."""
+    if path.is_dir():
+        raise ApsError(f"{path} is a folder; name a file to write")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise ApsError(f"cannot write in {path.parent}")
+
+
+@contextmanager
+def exclusive(folder: Path, what: str) -> Iterator[None]:
+    """Make `folder` if need be, and keep other writers out. The lock ends with the process."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ApsError(f"the {what} in {folder} is in use by another process") from None
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

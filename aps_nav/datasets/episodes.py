@@ -10,14 +10,14 @@ import msgspec
 
 from aps_nav.errors import ApsError, InstructionError
 from aps_nav.files import Finite, read_json
-from aps_nav.geometry import yaw_of_heading
+from aps_nav.geometry import heading_of_yaw, yaw_of_heading
 from aps_nav.language.tokens import check_instruction
 from aps_nav.mapping.site import Site
 
 INSTRUCTIONS_PER_PATH = 3
 
 
-class _Record(msgspec.Struct):
+class _Record(msgspec.Struct, omit_defaults=True):
     scan: str
     path: Annotated[list[str], msgspec.Meta(min_length=1)]
     heading: Finite
@@ -35,6 +35,10 @@ class Episode:
     path: tuple[str, ...]
     yaw: float
     instruction: str
+
+    def record(self) -> _Record:
+        """The episode as an entry of an episode file."""
+        return _Record(self.scan, list(self.path), heading_of_yaw(self.yaw), [self.instruction], id=self.name)
 
     def check(self, building: Site) -> None:
         """Refuse an episode whose path leaves the building."""

@@ -20,7 +20,7 @@ from aps_nav.models.speaker import Speaker
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parents[1] / "weights"
 
-_WEIGHTS, _CONFIG = "weights.safetensors", "config.json"
+WEIGHTS_NAME, CONFIG_NAME = "weights.safetensors", "config.json"
 
 
 class Models(nn.Module):
@@ -51,29 +51,29 @@ def save_models(models: Models, folder: Path, training: dict[str, Any]) -> None:
     """Write the models in half precision. `training` records how they were made."""
     content = safetensors.torch.save({name: value.half().cpu() for name, value in models.state_dict().items()})
     digest = hashlib.sha256(content).hexdigest()
-    with replacing(folder / _WEIGHTS) as scratch:
+    with replacing(folder / WEIGHTS_NAME) as scratch:
         scratch.write_bytes(content)
-    write_json(folder / _CONFIG, _Manifest(FORMAT_VERSION, digest, models.updates, training, models.config), indent=1)
+    write_json(folder / CONFIG_NAME, _Manifest(FORMAT_VERSION, digest, models.updates, training, models.config), indent=1)
 
 
 def load_models(folder: Path | None = None) -> Models:
     """Load trained models onto the CPU, by default the shipped ones. Untrained ones are refused."""
     folder = folder or SHIPPED
-    if not (folder / _CONFIG).is_file():
-        raise ApsError(f"{folder} holds no trained weights (no {_CONFIG}); make some with `aps-nav train`")
-    version = read_json(folder / _CONFIG, _Header, "weights config").format_version
+    if not (folder / CONFIG_NAME).is_file():
+        raise ApsError(f"{folder} holds no trained weights (no {CONFIG_NAME}); make some with `aps-nav train`")
+    version = read_json(folder / CONFIG_NAME, _Header, "weights config").format_version
     if version != FORMAT_VERSION:
         raise ApsError(f"the weights in {folder} have format {version}; this release reads {FORMAT_VERSION}")
-    manifest = read_json(folder / _CONFIG, _Manifest, "weights config")
-    with reading(folder / _CONFIG, "weights config", KeyError, RuntimeError), torch.random.fork_rng([]):
+    manifest = read_json(folder / CONFIG_NAME, _Manifest, "weights config")
+    with reading(folder / CONFIG_NAME, "weights config", KeyError, RuntimeError), torch.random.fork_rng([]):
         models = Models(manifest.model)
     if untrained := [name for name in models.updates if manifest.updates.get(name, 0) <= 0]:
         raise ApsError(f"the {' and '.join(untrained)} in {folder} had no training; run `aps-nav train`")
-    with reading(folder / _WEIGHTS, "weights file"):
-        content = read_bytes(folder / _WEIGHTS)
+    with reading(folder / WEIGHTS_NAME, "weights file"):
+        content = read_bytes(folder / WEIGHTS_NAME)
         if hashlib.sha256(content).hexdigest() != manifest.sha256:
-            raise ValueError(f"its SHA-256 is not the one in {_CONFIG}")
-    load_state(models, content, f"{folder / _WEIGHTS}")
+            raise ValueError(f"its SHA-256 is not the one in {CONFIG_NAME}")
+    load_state(models, content, f"{folder / WEIGHTS_NAME}")
     models.updates, models.digest = manifest.updates, manifest.sha256
     return models.eval()
 

@@ -15,6 +15,8 @@ from aps_nav.models.world import NOWHERE, World
 
 MAX_TRAINING_TOKENS = 80
 
+_LENGTH_CLASSES = 4
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -55,8 +57,10 @@ class Examples:
         return Examples(self.paths[rows], self.yaw[rows], tokens[:, : int((tokens != PAD).sum(dim=1).max())])
 
     def draw(self, count: int) -> "Examples":
-        """A random batch."""
-        return self[torch.randint(len(self), (count,), device=self.yaw.device)]
+        """A random batch of like lengths, to save on padding. Every example is as likely as any other."""
+        rows = torch.randint(len(self), (_LENGTH_CLASSES * count,), device=self.yaw.device)
+        by_length = rows[(self.tokens[rows] != PAD).sum(dim=1).argsort(stable=True)]
+        return self[by_length.view(_LENGTH_CLASSES, count)[torch.randint(_LENGTH_CLASSES, ())]]
 
     def walk(self, world: World) -> Walk:
         """Walkers at the starts of the paths."""

@@ -1,4 +1,4 @@
-"""The settings of a training run."""
+"""The settings of a training run, and of an adaptation."""
 
 from typing import Annotated
 
@@ -38,3 +38,13 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     min_word_count: Positive = 3
     landmark_words: Positive = 224
     hold_out: Count = 0  # training buildings set aside for validation
+
+
+class Adaptation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings of the adaptation to one site."""
+
+    seed: Count = 0
+    steps: Count = 30
+    batch: Positive = 32
+    learning_rate: Rate = 5e-5
+    speaker_temperature: Share = 0.8

@@ -1,0 +1,31 @@
+"""The `aps-nav` command. Each subcommand imports what it needs when it runs, so that help is quick."""
+
+import signal
+import sys
+
+import typer
+
+from aps_nav.cli.progress import note
+from aps_nav.cli.score import score
+from aps_nav.cli.train import train
+from aps_nav.errors import ApsError, describe
+
+app = typer.Typer(
+    help="Explore a new building, then follow plain-English directions in it.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command in (score, train):
+    app.command()(_command)
+
+
+def main() -> None:
+    """Run a command. A failure that the user can mend is one line, with no traceback."""
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that clean-up runs
+    try:
+        app()
+    except (ApsError, OSError) as error:
+        note(f"aps-nav: {describe(error)}")
+        sys.exit(1)

@@ -1,0 +1,60 @@
+"""Pre-exploration (section 3.5): fitting the navigator to one site, with no human instruction."""
+
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import torch
+
+from aps_nav.language.vocabulary import Vocabulary
+from aps_nav.mapping.site import Site
+from aps_nav.models.checkpoint import Models
+from aps_nav.models.world import World
+from aps_nav.training.examples import Examples, random_starts
+from aps_nav.training.imitation import Learner, navigation_loss
+from aps_nav.training.settings import Adaptation
+from aps_nav.training.teachers import along
+
+
+def adapt(models: Models, site: Site, settings: Adaptation, report: Callable[[float], None] = float) -> Models:
+    """A copy of `models` whose follower has practised on the site. `report` hears the share done.
+
+    The sampler and the speaker stay frozen, and the teacher is the sampled path itself.
+    """
+    models = copy.deepcopy(models).cpu().eval()
+    if not any(site.graph[viewpoint] for viewpoint in site.observations):
+        return models  # there is no path to practise on
+    world = World.of_sites([site], models.config.senses)
+    mirror = torch.tensor(Vocabulary(models.config.vocabulary).mirror())
+    learner = Learner(models.follower, settings.learning_rate, settings.steps, weight_decay=0)
+    models.follower.train()
+    with _repeatable(settings.seed):
+        for step in range(settings.steps):
+            report(step / settings.steps)
+            batch = _imagine(models, world, settings)
+            walk, tokens = batch.varied(world, mirror, unmapped=0)
+            losses = navigation_loss(models.follower, walk, tokens, along(batch.paths), student_forcing=0)
+            learner.descend(losses.mean(), step)
+    models.zero_grad()
+    return models.eval()
+
+
+@torch.no_grad()
+def _imagine(models: Models, world: World, settings: Adaptation) -> Examples:
+    """Paths from the sampler, with the speaker's instructions for them."""
+    start = random_starts(world, settings.batch)
+    paths, _ = models.sampler(start)
+    return Examples(paths, start.yaw, models.speaker.describe(start, paths, settings.speaker_temperature))
+
+
+@contextmanager
+def _repeatable(seed: int) -> Iterator[None]:
+    """Seed torch and keep it to one thread, since rounding depends on how sums are split."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
