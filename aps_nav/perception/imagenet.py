@@ -6,6 +6,7 @@ The table holds for every ImageNet-1k classifier, so it does not tie landmarks t
 import numpy as np
 
 CLASSES = 1000
+NOISE_FLOOR = 0.15  # a bare wall or a dark frame gives some word up to this much probability
 
 # fmt: off
 _BATHROOM = (435, 876, 861, 999, 896, 794, 648, 804, 434)  # tubs, toilet, basin, curtain, towel
@@ -45,4 +46,5 @@ for _column, _classes in enumerate(CLASSES_OF_WORD.values()):
 
 def landmark_evidence(probabilities: np.ndarray) -> np.ndarray:
     """Class probabilities (views, regions, 1000) to evidence (views, words), from the best region."""
-    return (probabilities @ _MEMBERSHIP).max(axis=1).clip(0, 1)
+    best = (probabilities @ _MEMBERSHIP).max(axis=1)
+    return ((best - NOISE_FLOOR) / (1 - NOISE_FLOOR)).clip(0, 1)
