@@ -26,11 +26,12 @@ Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 @contextmanager
 def reading(path: Path | str, what: str, *errors: type[Exception]) -> Iterator[None]:
     """Turn a failure to open or parse `path` into one line that names it."""
+    malformed: tuple[type[Exception], ...] = (ValueError, RecursionError, msgspec.MsgspecError, *errors)
     try:
         yield
     except OSError as error:
         raise ApsError(f"cannot read {what} {path}: {error.strerror or error}") from error
-    except (ValueError, RecursionError, msgspec.MsgspecError, *errors) as error:
+    except malformed as error:
         raise ApsError(f"{what} {path} is malformed or cut short: {error}") from error
 
 

@@ -5,8 +5,12 @@ import sys
 
 import typer
 
+from aps_nav.cli.follow import follow
 from aps_nav.cli.progress import note
+from aps_nav.cli.replay import replay
 from aps_nav.cli.score import score
+from aps_nav.cli.see import see
+from aps_nav.cli.stack import UP_EPILOG, say, start, stop, up
 from aps_nav.cli.train import train
 from aps_nav.errors import ApsError, describe
 
@@ -17,7 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (score, train):
+app.command(epilog=UP_EPILOG)(up)
+for _command in (say, start, stop, replay, follow, score, see, train):
     app.command()(_command)
 
 

@@ -12,7 +12,7 @@ Episodes = Annotated[Path, Option(metavar="FILE", help="An R2R or REVERIE episod
 Results = Annotated[Path, Option(metavar="FILE", help="Where to write the results, in the leaderboard's format.")]
 Weights = Annotated[Path | None, Option(metavar="DIR", help="Weights from `aps-nav train`; else the shipped ones.")]
 Seed = Annotated[int, Option(min=0, max=MAX_SEED, help="Seeds where the robot starts, and its adaptation.")]
-AdaptSteps = Annotated[int | None, Option(min=0, metavar="N", help="Batches of adaptation; 0 skips it.")]
+AdaptSteps = Annotated[int, Option(min=0, metavar="N", help="Batches of adaptation; 0 skips it.")]
 Source = Annotated[str, Option(help="What the robot sees: auto, skybox, mattersim, features, captions or none.")]
 Images = Annotated[Path | None, Option(metavar="DIR", help="The folder of <scan>/matterport_skybox_images/.")]
 Features = Annotated[Path | None, Option(metavar="PATH", help="The R2R feature TSV, or a feature store.")]

@@ -5,9 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
 _LOG_PERIOD = 10.0  # seconds
 
 
@@ -19,6 +16,9 @@ def note(text: str) -> None:
 @contextmanager
 def progress() -> Iterator[Callable[[str, float], None]]:
     """Yield a function that takes what is going on, and the share of the whole that is done."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     logged = -_LOG_PERIOD

@@ -21,8 +21,8 @@ Spawn = Callable[[str, float], Robot]  # puts a robot down at a viewpoint, facin
 def pre_explore(robot: Robot, models: Models, settings: Adaptation) -> tuple[Site, Models]:
     """Map a building from nothing, and adapt the models to the map."""
     site = Site()
-    for _ in explore(robot, site):
-        pass
+    for place, _ in explore(robot, site):
+        models.config.senses.check(site.observations[place.viewpoint])
     return site, adapt(models, site, settings)
 
 

@@ -11,10 +11,10 @@ PUNCTUATION = (".", ",")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[.,]")
 _SENTENCE_ENDS = str.maketrans("!?;", "...")
 _INVISIBLE = ("Cf", "Mn")  # byte-order marks, soft hyphens, accents
-_STOP_WORDS = frozenset({"stop", "halt", "freeze", "abort"})
+_STOP = re.compile(r"\b(e?s+t+o+p+|stpo|sotp|halt|freeze|abort|(don t|dont|do not) move|(stand|stay|hold) still)\b")
 _STOP_FILLERS = frozenset(
-    {"please", "now", "right", "here", "there", "robot", "emergency", "e", "immediately", "moving"}
-    | {"driving", "it", "that", "just", "no", "wait", "hey", "ok", "okay", "at", "once", "the"}
+    "please pls now right here there robot emergency e immediately moving driving it that just no wait hey "
+    "whoa oh ok okay at once the i said you can could will must everything quick quickly thanks".split()
 )
 
 
@@ -40,5 +40,6 @@ def check_instruction(text: str) -> None:
 
 def is_stop(text: str) -> bool:
     """Whether a text says to stop now ("Stop!"), rather than where to stop ("Stop at the door")."""
-    words = set(tokenize(text[:MAX_CHARACTERS])).difference(PUNCTUATION)
-    return bool(words & _STOP_WORDS) and words <= _STOP_WORDS | _STOP_FILLERS
+    words = " ".join(token for token in tokenize(text[:MAX_CHARACTERS]) if token not in PUNCTUATION)
+    rest, stops = _STOP.subn("", words)
+    return stops > 0 and _STOP_FILLERS.issuperset(rest.split())

@@ -53,7 +53,9 @@ def save_models(models: Models, folder: Path, training: dict[str, Any]) -> None:
     digest = hashlib.sha256(content).hexdigest()
     with replacing(folder / WEIGHTS_NAME) as scratch:
         scratch.write_bytes(content)
-    write_json(folder / CONFIG_NAME, _Manifest(FORMAT_VERSION, digest, models.updates, training, models.config), indent=1)
+    write_json(
+        folder / CONFIG_NAME, _Manifest(FORMAT_VERSION, digest, models.updates, training, models.config), indent=1
+    )
 
 
 def load_models(folder: Path | None = None) -> Models:

@@ -49,7 +49,7 @@ class Speaker(nn.Module):
         token = torch.full_like(walk.node, START)
         ended = torch.zeros_like(walk.stopped)
         state: _State = (None, None)
-        tokens = []
+        tokens: list[Tensor] = []
         while len(tokens) < MAX_TOKENS and not ended.all():
             logits, state = self._decode(token[:, None], context, present, state)
             logits = logits[:, 0]

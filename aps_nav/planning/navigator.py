@@ -1,13 +1,13 @@
 """The protocol that every navigator follows, and the loop that drives robots with one."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from aps_nav.mapping.robot import Robot, survey
 from aps_nav.mapping.site import Site
-
-MAX_MOVES = 30
+from aps_nav.stack.arguments import MAX_MOVES
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,14 @@ class Journey:
 
     def __post_init__(self) -> None:
         self.route: list[str] = []
+        self.distance = 0.0  # metres
         self.arrived = False  # the navigator chose to stop, within the limit of moves
 
     def look_around(self) -> Situation:
         """Survey the place that the robot has come to, and add it to the route."""
         place = survey(self.robot, self.site)
+        if self.route:
+            self.distance += math.dist(self.site.positions[self.route[-1]], place.position)
         self.route.append(place.viewpoint)
         return Situation(self.site, place.viewpoint, place.yaw)
 

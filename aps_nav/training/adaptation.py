@@ -1,9 +1,11 @@
 """Pre-exploration (section 3.5): fitting the navigator to one site, with no human instruction."""
 
 import copy
+import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import msgspec
 import torch
 
 from aps_nav.language.vocabulary import Vocabulary
@@ -16,7 +18,9 @@ from aps_nav.training.settings import Adaptation
 from aps_nav.training.teachers import along
 
 
-def adapt(models: Models, site: Site, settings: Adaptation, report: Callable[[float], None] = float) -> Models:
+def adapt(
+    models: Models, site: Site, settings: Adaptation, report: Callable[[float], None] = lambda share: None
+) -> Models:
     """A copy of `models` whose follower has practised on the site. `report` hears the share done.
 
     The sampler and the speaker stay frozen, and the teacher is the sampled path itself.
@@ -37,6 +41,12 @@ def adapt(models: Models, site: Site, settings: Adaptation, report: Callable[[fl
             learner.descend(losses.mean(), step)
     models.zero_grad()
     return models.eval()
+
+
+def recipe_of(site: Site, settings: Adaptation) -> str:
+    """A digest that changes when an adaptation should be done again."""
+    facts = settings, sorted(site.observations), site.graph.number_of_edges()
+    return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
 
 
 @torch.no_grad()

@@ -6,6 +6,7 @@ import msgspec
 
 from aps_nav.files import Count, Positive, Share
 from aps_nav.models.config import Sizes
+from aps_nav.stack.arguments import ADAPT_STEPS
 
 Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
@@ -44,7 +45,7 @@ class Adaptation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The settings of the adaptation to one site."""
 
     seed: Count = 0
-    steps: Count = 30
+    steps: Count = ADAPT_STEPS
     batch: Positive = 32
     learning_rate: Rate = 5e-5
     speaker_temperature: Share = 0.8

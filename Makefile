@@ -1,0 +1,31 @@
+.PHONY: setup demo test lint
+
+BIN := .venv/bin
+STAMP := .venv/.built
+WORKSPACE := pyproject.toml ros2_ws/build.sh aps_nav/stack/nodes.py \
+	$(wildcard aps_msgs/*.* aps_msgs/*/*.* ros2_ws/src/aps_nav/* launch/*.*)
+
+SCAN ?= 8194nk5LbLH
+EPISODES ?= $(DATA)/R2R_val_unseen.json
+RESULTS ?= runs/demo.json
+
+$(STAMP): $(WORKSPACE)
+	ros2_ws/build.sh
+	touch $@
+
+setup: $(STAMP)
+	$(BIN)/python -m aps_nav.cli.prefetch
+
+demo:
+	@test -n "$(DATA)" || { echo "make demo needs DATA=DIR, an R2R folder: see docs/data.md" >&2; exit 1; }
+	$(MAKE) $(STAMP)
+	$(BIN)/aps-nav replay --data "$(DATA)" --episodes "$(EPISODES)" --scan "$(SCAN)" --out "$(RESULTS)"
+	$(BIN)/aps-nav score --data "$(DATA)" --episodes "$(EPISODES)" --partial "$(RESULTS)"
+
+test: setup
+	$(BIN)/pytest
+
+lint: $(STAMP)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy

@@ -1,0 +1,3 @@
+# A node of the graph.
+string name
+geometry_msgs/Point position

@@ -1,0 +1,56 @@
+"""`aps-nav follow`."""
+
+from enum import Enum
+from typing import Annotated
+
+from typer import Option
+
+from aps_nav.cli import options
+from aps_nav.cli.progress import note, progress
+from aps_nav.stack.arguments import ADAPT_STEPS
+
+
+class Planner(str, Enum):
+    """The ways to turn an instruction into moves."""
+
+    GREEDY = "greedy"
+
+
+def follow(
+    data: options.Data,
+    episodes: options.Episodes,
+    out: options.Results,
+    planner: Annotated[Planner, Option(help="How moves are chosen.")] = Planner.GREEDY,
+    no_explore: Annotated[bool, Option("--no-explore", help="No map, adaptation or memory between episodes.")] = False,
+    scan: Annotated[str | None, Option(metavar="ID", help="Only this building.")] = None,
+    seed: options.Seed = 0,
+    weights: options.Weights = None,
+    adapt_steps: options.AdaptSteps = ADAPT_STEPS,
+    source: options.Source = "auto",
+    images: options.Images = None,
+    features: options.Features = None,
+    backbone: options.Backbone = "",
+    device: options.Device = "auto",
+) -> None:
+    """Pre-explore each building and follow its instructions, in batches and with no ROS."""
+    from aps_nav.datasets.episodes import by_scan, of_scan, read_episodes
+    from aps_nav.files import check_writable, write_json
+    from aps_sim.sources import Sources
+
+    chosen = read_episodes(episodes) if scan is None else of_scan(read_episodes(episodes), scan)
+    check_writable(out)
+
+    from aps_nav.models.checkpoint import load_models
+    from aps_nav.training.settings import Adaptation
+    from aps_sim.benchmark import Benchmark
+
+    benchmark = Benchmark(chosen, Sources(data, source, images, features), backbone, device)
+    models = load_models(weights)
+    adaptation = None if no_explore else Adaptation(seed=seed, steps=adapt_steps)
+    results = {}
+    with progress() as update:
+        for number, name in enumerate(scans := by_scan(chosen)):
+            update(f"building {number + 1} of {len(scans)}, {name}", number / len(scans))
+            results.update({result.instr_id: result for result in benchmark.run(name, models, adaptation)})
+    write_json(out, [results[episode.name] for episode in chosen])
+    note(f"wrote {len(results)} results to {out}")

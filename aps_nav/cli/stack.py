@@ -1,0 +1,70 @@
+"""The commands that run the stack or talk to it: `up`, `say`, `start` and `stop`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Exit
+
+from aps_nav.cli.options import Namespace
+from aps_nav.cli.progress import note
+from aps_nav.errors import ApsError
+from aps_nav.stack.arguments import ARGUMENTS
+from aps_nav.stack.nodes import argument_names, plan_stack
+from aps_nav.stack.signals import Interruption
+from aps_nav.stack.supervisor import supervise
+from aps_nav.stack.workspace import enter_workspace
+
+# The \b keeps the help from re-wrapping the lines.
+UP_EPILOG = "\b\nLaunch arguments:\n" + "\n".join(
+    f"  {f'{name}:={ARGUMENTS[name].default}':22}{ARGUMENTS[name].help}" for name in argument_names(replay=False)
+)
+
+
+def up(arguments: Annotated[list[str] | None, Argument(metavar="[NAME:=VALUE]...")] = None) -> None:
+    """Run the nodes of explore.launch.py, without `ros2 launch`."""
+    given = {}
+    for argument in arguments or ():
+        name, separator, value = argument.partition(":=")
+        if not separator:
+            raise ApsError(f"write arguments as name:=value, not {argument!r}")
+        given[name] = value
+    processes = plan_stack(given)
+    enter_workspace()
+    raise Exit(supervise(processes, Interruption()))
+
+
+def say(words: Annotated[list[str], Argument(metavar="TEXT")], namespace: Namespace = "") -> None:
+    """Send an instruction to the running stack, and wait for the result. Ctrl-C cancels it."""
+    from aps_nav.language.tokens import check_instruction, is_stop
+
+    text = " ".join(words).encode(errors="replace").decode()
+    if is_stop(text):
+        stop(namespace)
+        return
+    check_instruction(text)
+    enter_workspace()
+    from aps_nav.ros.commands import instruct
+
+    outcome = instruct(namespace, text, lambda news: note(f"{news.distance:5.1f} m  {_whereabouts(news.viewpoint)}"))
+    if outcome.error_code:
+        raise ApsError(outcome.error_msg)
+    print(f"arrived at {_whereabouts(outcome.route[-1])} after {outcome.distance:.1f} m")
+
+
+def start(namespace: Namespace = "") -> None:
+    """Let the robot move, also after a halt."""
+    enter_workspace()
+    from aps_nav.ros import commands, names
+
+    print(commands.trigger(namespace, names.START))
+
+
+def stop(namespace: Namespace = "") -> None:
+    """Halt the robot until `start`."""
+    enter_workspace()
+    from aps_nav.ros import commands, names
+
+    print(commands.trigger(namespace, names.STOP))
+
+
+def _whereabouts(viewpoint: Any) -> str:
+    return f"{viewpoint.name} ({viewpoint.position.x:.1f}, {viewpoint.position.y:.1f})"

@@ -1,0 +1,78 @@
+"""The stack's state, and the rule for which instructions get through."""
+
+import math
+import time
+
+from aps_msgs.msg import InstructionResult, State
+from aps_nav.errors import ApsError
+from aps_nav.language.tokens import tokenize
+
+
+class OutcomeError(ApsError):
+    """An instruction that is turned away or given up, with its code from `InstructionResult`."""
+
+    def __init__(self, code: int, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Gate:
+    """Merges the motion permit, the preparation and the navigator's own work into one state."""
+
+    def __init__(self) -> None:
+        self.permit = State(phase=State.WAITING, detail="the robot is not there yet")
+        self.preparation = State(phase=State.WAITING, detail="starting up")
+        self.own: State | None = None  # READY or FAULT, once the navigator has tried to load its part
+        self.following = ""
+        self.stop_pending = False  # "stop" was heard, and the robot has yet to confirm it
+
+    @property
+    def state(self) -> State:
+        """The state, unstamped."""
+        if self.permit.phase == State.HALTED:
+            return self.permit
+        if self.stop_pending:
+            return State(phase=State.HALTED, detail="the robot is being halted; run `aps-nav start` to resume")
+        for source in (self.own, self.preparation):
+            if source and source.phase == State.FAULT:
+                return source
+        if self.permit.phase != State.READY:
+            return self.permit
+        if self.preparation.phase != State.READY:
+            return self.preparation
+        if not self.own:
+            return State(phase=State.ADAPTING, progress=1.0, detail="loading the adapted navigator")
+        return State(phase=State.NAVIGATING, detail=self.following) if self.following else self.own
+
+    def check(self) -> None:
+        """Refuse an instruction, unless the stack is ready for one."""
+        state = self.state
+        if state.phase == State.HALTED:
+            raise OutcomeError(InstructionResult.HALTED, state.detail)
+        if state.phase == State.FAULT:
+            raise OutcomeError(InstructionResult.FAULT, state.detail)
+        if state.phase == State.NAVIGATING:
+            raise OutcomeError(InstructionResult.BUSY, 'the robot is following another instruction; "stop" ends it')
+        if state.phase != State.READY:
+            raise OutcomeError(InstructionResult.NOT_READY, f"not ready yet ({state.phase}): {state.detail}")
+
+
+class EchoFilter:
+    """`ros2 topic pub` without `--once` repeats its text. Following each copy would drive on for ever."""
+
+    def __init__(self, window: float) -> None:
+        self._window = window
+        self._tokens: list[str] = []
+        self._heard = -math.inf
+
+    def accept(self, text: str) -> None:
+        """Note that a text is being followed."""
+        self._tokens, self._heard = tokenize(text), time.monotonic()
+
+    def check(self, text: str) -> None:
+        """Refuse the text last accepted, for as long as it keeps coming within the window."""
+        now = time.monotonic()
+        if now - self._heard < self._window and tokenize(text) == self._tokens:
+            self._heard = now
+            reason = f"the same text came less than {self._window:g} s ago; pause to have it followed again"
+            raise OutcomeError(InstructionResult.REPEATED, reason)

@@ -1,0 +1,24 @@
+"""The entry point of every node: `python -m aps_nav.ros.main NODE --ros-args ...`."""
+
+import pkgutil
+import sys
+
+from aps_nav.errors import ApsError, describe
+from aps_nav.stack.nodes import NODES
+from aps_nav.stack.signals import Interruption
+
+
+def main() -> None:
+    """Run the node that the first argument names."""
+    interruption = Interruption()  # before the slow imports
+    from aps_nav.ros.runtime import run_node
+
+    name = sys.argv[1]
+    try:
+        run_node(pkgutil.resolve_name(NODES[name]), interruption, sys.argv[1:])
+    except (ApsError, OSError) as error:
+        sys.exit(f"{name}: {describe(error)}")
+
+
+if __name__ == "__main__":
+    main()

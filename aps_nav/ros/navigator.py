@@ -1,0 +1,149 @@
+"""The node that takes instructions, on a topic or as goals, and publishes results and the state."""
+
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from aps_msgs.action import FollowInstruction
+from aps_msgs.msg import InstructionResult, State
+from aps_nav.errors import describe
+from aps_nav.language.tokens import check_instruction, is_stop
+from aps_nav.ros import names
+from aps_nav.ros.gate import EchoFilter, Gate
+from aps_nav.ros.messages import header_now, state_now
+from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, RESULT_LIFETIME, StackNode
+from aps_nav.ros.pilot import Errand, Pilot
+
+_LOGGED_CHARACTERS = 60
+_STOP_PERIOD = 0.25  # seconds between tries to deliver a stop
+
+
+class NavigatorNode(StackNode):
+    """Follows one instruction at a time, and never queues one."""
+
+    def __init__(self) -> None:
+        super().__init__("navigator")
+        self._pilot = Pilot(self, self.path_setting("weights"), self.setting("max_moves"))
+        self._refuse_unclear = self.setting("refuse_unclear")
+        self._gate, self._echoes = Gate(), EchoFilter(self.setting("repeat_window"))
+        self._errand: Errand | None = None
+        self._phase = ""
+        self._stop = self.create_client(Trigger, names.STOP)
+        self._stop_timer = self.create_timer(_STOP_PERIOD, self._deliver_stop, clock=self.steady_clock)
+        self._stop_timer.cancel()
+        self._results = self.create_publisher(InstructionResult, names.INSTRUCTION_RESULT, QUEUE_DEPTH)
+
+    def start(self) -> None:
+        """Listen at once, while the weights still load."""
+        group = self.reentrant
+        self.create_subscription(String, names.INSTRUCTION, self._on_text, QUEUE_DEPTH, callback_group=group)
+        self.create_subscription(State, names.MOTION_PERMIT, self._on_permit, LATCHED_READER)
+        self.create_subscription(State, names.PREPARATION, self._on_preparation, LATCHED_READER, callback_group=group)
+        self._server = ActionServer(
+            self,
+            FollowInstruction,
+            names.FOLLOW_INSTRUCTION,
+            self._on_goal,
+            callback_group=group,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            result_timeout=RESULT_LIFETIME,
+        )
+        self._states = self.create_publisher(State, names.STATE, LATCHED)
+        self._weights = self.worker.submit(self._pilot.load_weights)
+        self._publish_state()
+
+    def _on_permit(self, permit: State) -> None:
+        self._gate.permit = permit
+        if permit.phase != State.READY and self._errand:
+            self._errand.halted = True
+        self._publish_state()
+
+    async def _on_preparation(self, preparation: State) -> None:
+        self._gate.preparation, self._gate.own = preparation, None
+        self._publish_state()
+        if preparation.phase == State.READY:
+            self._gate.own = await self.offload(self._get_ready)
+            self._publish_state()
+
+    def _get_ready(self) -> State:
+        try:
+            self._weights.result()
+            detail = f"{self._pilot.load_site()} viewpoints are mapped; send instructions"
+        except Exception as error:  # the node stays up, and the state says why
+            if not self.closing.is_set():
+                self.get_logger().error(f"fault: {describe(error)}")
+            return State(phase=State.FAULT, detail=describe(error))
+        return State(phase=State.READY, progress=1.0, detail=detail)
+
+    async def _on_text(self, message: String) -> None:
+        await self._handle(Errand(message.data))
+
+    async def _on_goal(self, goal: Any) -> FollowInstruction.Result:
+        outcome = await self._handle(Errand(goal.request.instruction, goal))
+        if outcome.error_code == InstructionResult.NONE:
+            goal.succeed()
+        else:
+            goal.canceled() if goal.is_cancel_requested else goal.abort()
+        return FollowInstruction.Result(outcome=outcome)
+
+    async def _handle(self, errand: Errand) -> InstructionResult:
+        try:
+            if is_stop(errand.text):
+                self._halt()
+            else:
+                self._admit(errand)
+                await self._follow(errand)
+        except Exception as error:  # the node stays up, and the result says why
+            errand.fail(error)
+        result = errand.result
+        result.header = header_now(self)
+        self._results.publish(result)
+        ending = result.error_msg or (f"done after {result.distance:.1f} m" if result.route else "halted")
+        self.get_logger().info(f"{result.instruction[:_LOGGED_CHARACTERS]!r}: {ending}")
+        return result
+
+    def _halt(self) -> None:
+        if self._errand:
+            self._errand.halted = True
+        self._gate.stop_pending = True
+        self._publish_state()
+        self._stop_timer.reset()
+        self._deliver_stop()
+
+    def _deliver_stop(self) -> None:
+        """Keep calling `stop` until the robot confirms it, for it may not have been discovered yet."""
+        if self._stop.service_is_ready():
+            self._stop.call_async(Trigger.Request()).add_done_callback(self._on_stopped)
+
+    def _on_stopped(self, _: Any) -> None:
+        self._stop_timer.cancel()
+        self._gate.stop_pending = False
+        self._publish_state()
+
+    def _admit(self, errand: Errand) -> None:
+        check_instruction(errand.text)
+        if not errand.goal:
+            self._echoes.check(errand.text)
+        self._gate.check()
+        if self._refuse_unclear:
+            self._pilot.navigator.check(errand.text)
+        if not errand.goal:
+            self._echoes.accept(errand.text)
+
+    async def _follow(self, errand: Errand) -> None:
+        self._errand, self._gate.following = errand, errand.text
+        self._publish_state()
+        try:
+            await self.offload(lambda: self._pilot.drive(errand))
+        finally:
+            self._errand, self._gate.following = None, ""
+            self._publish_state()
+
+    def _publish_state(self) -> None:
+        state = self._gate.state
+        self._states.publish(state_now(self, state.phase, state.detail, state.progress))
+        if state.phase in (State.READY, State.HALTED) and self._phase not in (state.phase, State.NAVIGATING):
+            self.get_logger().info(f"{state.phase}: {state.detail}")
+        self._phase = state.phase

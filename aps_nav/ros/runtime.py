@@ -1,0 +1,53 @@
+"""Running one node in a process, from start to clean end."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from aps_nav.errors import ApsError
+from aps_nav.ros.node import StackNode
+from aps_nav.stack.signals import Interruption
+
+_SIGNAL_PERIOD = 0.1  # seconds; Python handles a signal only between waits
+_GRACE = 2.0  # for the worker to cancel its goals and end its job
+_FLUSH = 0.05  # for the last results to be sent
+
+
+def run_node(make: Callable[[], StackNode], interruption: Interruption, arguments: Sequence[str] = ()) -> Any:
+    """Spin until a signal comes, and return None; or until the node's one job ends, and return its result."""
+    try:
+        rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise ApsError(f"ROS cannot start: {error}") from error
+    executor = SingleThreadedExecutor()
+    try:
+        node = make()
+        executor.add_node(node)
+        node.start()
+        while not interruption.signal and not (node.job and node.job.done()):
+            executor.spin_once(_SIGNAL_PERIOD)
+        is_idle = _wind_down(node, executor)
+        node.destroy_node()
+    finally:
+        executor.shutdown(timeout_sec=0)
+        rclpy.try_shutdown()
+    if not is_idle:  # in a download or a long computation, which no flag can end
+        sys.stdout.flush()
+        os._exit(0 if node.job is None else interruption.exit_code)
+    return node.job.result() if node.job and not interruption.signal else None
+
+
+def _wind_down(node: StackNode, executor: SingleThreadedExecutor) -> bool:
+    """Keep spinning while the worker ends its jobs. Returns whether it did."""
+    node.closing.set()
+    idle = node.worker.submit(time.sleep, _FLUSH)
+    deadline = time.monotonic() + _GRACE
+    while not idle.done() and time.monotonic() < deadline:
+        executor.spin_once(_FLUSH)
+    return idle.done()

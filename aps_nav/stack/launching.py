@@ -1,0 +1,42 @@
+"""The nodes as a launch description. Only the launch files import this."""
+
+from collections.abc import Mapping
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+
+from aps_nav.stack.arguments import ARGUMENTS
+from aps_nav.stack.nodes import REPLAY_DEFAULTS, RESPAWN_DELAY, argument_names, plan_stack
+from launch import LaunchContext, LaunchDescription
+
+
+def describe_launch(replay: bool) -> LaunchDescription:
+    """The description of explore.launch.py, or of replay.launch.py."""
+    names = argument_names(replay)
+    defaults: Mapping[str, str] = REPLAY_DEFAULTS if replay else {}
+
+    def start_nodes(context: LaunchContext) -> list[Node]:
+        given = {name: value for name, value in context.launch_configurations.items() if name in names}
+        return [
+            Node(
+                package="aps_nav",
+                executable=process.node,
+                ros_arguments=process.ros_arguments,
+                output="screen",
+                respawn=process.respawn,
+                respawn_delay=RESPAWN_DELAY,
+                on_exit=None if process.respawn else Shutdown(reason=f"{process.node} ended"),
+            )
+            for process in plan_stack({**defaults, **given}, replay)
+        ]
+
+    declarations = [
+        DeclareLaunchArgument(
+            name,
+            default_value=defaults.get(name, str(ARGUMENTS[name].default)),
+            description=ARGUMENTS[name].help,
+        )
+        for name in names
+    ]
+    # The nodes come first, so that they see only what the user gave, and no default hides the parameter file.
+    return LaunchDescription([OpaqueFunction(function=start_nodes), *declarations])

@@ -1,0 +1,33 @@
+"""Entering the colcon workspace, so that the command works with nothing sourced."""
+
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from aps_nav.errors import ApsError
+
+SETUP_SCRIPT = Path(__file__).resolve().parents[2] / "ros2_ws" / "install" / "setup.bash"
+
+_ENTERED = "APS_NAV_ENTERED_WORKSPACE"
+
+
+def is_sourced() -> bool:
+    """Whether the built messages can be imported. Their source folder imports too, but has no origin."""
+    messages = find_spec("aps_msgs")
+    return bool(messages and messages.origin and find_spec("rclpy"))
+
+
+def enter_workspace() -> None:
+    """Unless the workspace is sourced, source it and run this program again from the top.
+
+    Discovery keeps to this machine, unless the user has said otherwise.
+    """
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    if is_sourced():
+        return
+    if not SETUP_SCRIPT.is_file() or os.environ.get(_ENTERED) == str(os.getpid()):
+        raise ApsError("this needs ROS 2 and the aps_msgs package: run `make setup`, or source your workspace")
+    os.environ[_ENTERED] = str(os.getpid())
+    again = [sys.executable, *sys.orig_argv[1:]]
+    os.execvp("bash", ["bash", "-c", 'source "$0" >&2; exec "$@"', str(SETUP_SCRIPT), *again])

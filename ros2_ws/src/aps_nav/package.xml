@@ -1,0 +1,28 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>aps_nav</name>
+  <version>0.1.0</version>
+  <description>Explore a new building, then follow plain-English directions in it.</description>
+  <maintainer email="maintainers@aps-nav.invalid">The aps_nav maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>ament_cmake_python</buildtool_depend>
+
+  <!-- The Python libraries, such as torch, are listed in pyproject.toml. -->
+  <exec_depend>aps_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+
+  <test_depend>launch_pytest</test_depend>
+
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>

@@ -1,0 +1,54 @@
+"""R2R through the library: each building is played as a robot, which starts out knowing nothing."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from aps_nav.datasets.connectivity import read_graph
+from aps_nav.datasets.episodes import Episode, by_scan
+from aps_nav.evaluation.follow import follow, pre_explore
+from aps_nav.evaluation.results import Result
+from aps_nav.models.checkpoint import Models
+from aps_nav.models.devices import choose_device
+from aps_nav.planning.greedy import GreedyNavigator
+from aps_nav.training.settings import Adaptation
+from aps_sim.robot import Eye, MatterportRobot, first_pose
+from aps_sim.sources import Sources
+
+if TYPE_CHECKING:
+    from aps_nav.perception.extractor import Extractor
+
+
+class Benchmark:
+    """Episodes and their buildings. A missing or malformed file is refused before any work."""
+
+    def __init__(self, episodes: Sequence[Episode], sources: Sources, backbone: str = "", device: str = "auto") -> None:
+        self._episodes, self._sources = by_scan(episodes), sources
+        self._backbone, self._device = backbone, choose_device(device)
+        self._buildings = {scan: read_graph(sources.data, scan) for scan in self._episodes}
+        for episode in episodes:
+            episode.check(self._buildings[episode.scan])
+        for scan in self._episodes:
+            sources.stored(scan)
+
+    def run(self, scan: str, models: Models, adaptation: Adaptation | None) -> list[Result]:
+        """One building's results. With no `adaptation`, the robot does not explore it first either."""
+        building = self._buildings[scan]
+        spawn = partial(MatterportRobot, building, self._eye(scan))
+        site = None
+        if adaptation is not None:
+            site, models = pre_explore(spawn(*first_pose(building, adaptation.seed)), models, adaptation)
+        return follow(GreedyNavigator(models), self._episodes[scan], spawn, site)
+
+    def _eye(self, scan: str) -> Eye:
+        camera = self._sources.camera(scan)
+        if camera is None:
+            return self._sources.stored(scan)
+        return lambda viewpoint, yaw: self._extractor.observe(camera.panorama(viewpoint, yaw), yaw)
+
+    @cached_property
+    def _extractor(self) -> "Extractor":
+        from aps_nav.perception.backbone import RESNET152, load_backbone  # timm loads only where there are images
+        from aps_nav.perception.extractor import Extractor
+
+        return Extractor(load_backbone(self._backbone or RESNET152, self._device))

@@ -1,0 +1,60 @@
+"""Enters the ROS workspace if it is built, keeps ROS to this machine, and offers the common fixtures."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from aps_nav.stack import workspace
+from support.buildings import write_data
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    os.environ["ROS_LOCALHOST_ONLY"] = "1" if os.environ.get("ROS_DISTRO") == "humble" else "0"
+    os.environ["ROS_DOMAIN_ID"] = str(40 + os.getpid() % 60)
+    os.environ.pop("ROS_STATIC_PEERS", None)
+    if workspace.SETUP_SCRIPT.exists() and not workspace.is_sourced():
+        config.pluginmanager.getplugin("capturemanager").stop_global_capturing()
+        workspace.enter_workspace()
+
+
+@pytest.fixture(autouse=True)
+def private_cache(monkeypatch, tmp_path):
+    """Feature stores go to the test's folder. Backbones still come from the user's cache."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(cache / "huggingface")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(os.environ.get("APS_NAV_TEST_DATA", SHARED_DATA))
+    if not (folder / "r2r").is_dir():
+        pytest.skip("needs the R2R data and real images; name their folder in APS_NAV_TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    """An R2R folder with two made-up buildings, "flat" and "loft". Tests must not change it."""
+    return write_data(tmp_path_factory.mktemp("r2r"))
+
+
+@pytest.fixture
+def own_data(tmp_path):
+    """The same, for one test to change."""
+    return write_data(tmp_path / "r2r")
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    from aps_nav.models.checkpoint import load_models
+
+    return load_models()

@@ -1,0 +1,151 @@
+"""A ready stack, through its topic, its action and the command line."""
+
+import signal
+import subprocess
+from itertools import pairwise
+
+import pytest
+from action_msgs.msg import GoalStatus
+from sensor_msgs.msg import Image
+
+from aps_msgs.action import MoveTo
+from aps_msgs.msg import InstructionResult as Outcome
+from aps_msgs.msg import Viewpoint
+from aps_msgs.srv import Recall, ResetRobot
+from support.buildings import grid
+from support.commands import command_line, refusal, succeeds
+from support.ros import running
+
+FAR = "Walk straight down the long hallway, turn left at the end, and wait by the door."
+
+
+@pytest.fixture(scope="module")
+def stack(data, tmp_path_factory):
+    # Half a second an edge leaves time to interrupt a route.
+    with running(tmp_path_factory.mktemp("stack"), data=data, speed=4.0, repeat_window=0) as (stack, probe):
+        probe.phase("ready")
+        yield stack, probe
+
+
+@pytest.fixture
+def probe(stack):
+    probe = stack[1]
+    probe.trigger("start")
+    probe.phase("ready")
+    probe.reset("0_0")
+    probe.linger(0.1)
+    probe.results.clear()
+    return probe
+
+
+def assert_stands_still(probe):
+    here = probe.where()
+    probe.linger(1.2)
+    assert probe.where() == here
+
+
+def test_the_graph_is_the_whole_building(probe):
+    graph = probe.until(lambda: probe.graphs and all(probe.graphs[-1].observed) and probe.graphs[-1])
+    names = [viewpoint.name for viewpoint in graph.viewpoints]
+    edges = {frozenset((names[a], names[b])) for a, b in zip(graph.edge_starts, graph.edge_ends, strict=True)}
+    assert edges == set(map(frozenset, grid(4, 3).edges))
+    assert (graph.building, graph.header.frame_id) == ("flat", "map")
+
+
+def test_an_instruction_on_the_topic_drives_the_robot_along_edges(probe):
+    states = len(probe.states)
+    result = probe.say(FAR)
+    route = [viewpoint.name for viewpoint in result.route]
+    assert (result.error_code, result.instruction, route[0], route[-1]) == (Outcome.NONE, FAR, "0_0", probe.where())
+    assert len(route) > 2 and all(grid(4, 3).has_edge(*edge) for edge in pairwise(route))
+    assert result.distance == pytest.approx(2 * (len(route) - 1))
+    assert "navigating" in [state.phase for state in probe.states[states:]]
+
+
+def test_the_action_gives_feedback_at_each_viewpoint(probe):
+    news = []
+    done = probe.finish(probe.instruct(FAR, lambda message: news.append(message.feedback)).get_result_async())
+    route = done.result.outcome.route
+    assert done.status == GoalStatus.STATUS_SUCCEEDED
+    probe.until(lambda: news and news[-1].moves == len(route) - 1)
+    assert len(news) > 1 and all(feedback.viewpoint == route[feedback.moves] for feedback in news)
+
+
+def test_cancelling_ends_the_instruction_but_does_not_halt(probe):
+    goal = probe.instruct(FAR)
+    probe.phase("navigating")
+    goal.cancel_goal_async()
+    done = probe.finish(goal.get_result_async())
+    assert (done.status, done.result.outcome.error_code) == (GoalStatus.STATUS_CANCELED, Outcome.CANCELED)
+    assert_stands_still(probe)
+    probe.phase("ready")
+
+
+def test_a_second_instruction_is_refused_and_not_queued(probe):
+    probe.publish(FAR)
+    probe.phase("navigating")
+    assert probe.say("Turn around and go back.").error_code == Outcome.BUSY
+    assert probe.until(lambda: probe.results[1:])[0].error_code == Outcome.NONE
+    assert_stands_still(probe)
+
+
+@pytest.mark.parametrize("how", ["topic", "action", "service"])
+def test_stop_latches_and_the_old_instruction_never_resumes(probe, how):
+    goal = probe.instruct(FAR)
+    probe.phase("navigating")
+    {"topic": probe.publish, "action": probe.instruct, "service": lambda _: probe.trigger("stop")}[how](" STOP! ")
+    assert probe.finish(goal.get_result_async()).result.outcome.error_code == Outcome.HALTED
+    probe.phase("halted")
+    assert_stands_still(probe)
+    assert probe.say("Turn left.").error_code == Outcome.HALTED
+    move = probe.send_goal(MoveTo, "sim/move_to", target=Viewpoint(name="0_1"))
+    assert probe.finish(move.get_result_async()).result.error_code == MoveTo.Result.HALTED
+    probe.trigger("start")
+    probe.phase("ready")
+    assert_stands_still(probe)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "empty"), (" ?! \n", "empty"), ("go " * 10_000, "limit is 2000"), ("zzqx 走廊", "none of")],
+    ids=["empty", "blank", "long", "senseless"],
+)
+def test_a_bad_text_is_refused_with_its_cause(probe, text, cause):
+    result = probe.say(text)
+    assert (result.error_code, result.route) == (Outcome.INVALID, [])
+    assert cause in result.error_msg
+    assert probe.where() == "0_0"
+
+
+def test_the_bridge_refuses_to_jump(probe):
+    move = probe.send_goal(MoveTo, "sim/move_to", target=Viewpoint(name="3_2"))
+    assert "not next to" in probe.finish(move.get_result_async()).result.error_msg
+    assert "no viewpoint" in probe.call(ResetRobot, "sim/reset", viewpoint="attic").error_msg
+    assert "no observation" in probe.call(Recall, "recall", viewpoint="attic").error_msg
+    assert probe.where() == "0_0"
+
+
+def test_captions_need_no_images_and_no_backbone(stack, probe):
+    frames = probe.record(Image, "sim/camera/image_raw", 1)
+    probe.linger(0.5)
+    assert not frames
+    assert "room" in probe.call(Recall, "recall", viewpoint="1_1").observation.words
+    assert not any("torch" in area.path for area in stack[0].nodes()["feature_extractor"].memory_maps())
+
+
+def test_say_start_and_stop_commands(probe):
+    run = succeeds("say", FAR, namespace=probe.namespace)
+    assert run.stdout.startswith(f"arrived at {probe.where()} ")
+    assert "halted" in succeeds("stop", namespace=probe.namespace).stdout
+    assert "aps-nav start" in refusal("say", FAR, namespace=probe.namespace)
+    succeeds("start", namespace=probe.namespace)
+    probe.phase("ready")
+
+
+def test_ctrl_c_of_say_cancels_the_instruction(probe):
+    with subprocess.Popen(command_line("say", FAR, namespace=probe.namespace), stderr=subprocess.PIPE) as say:
+        probe.phase("navigating")
+        say.send_signal(signal.SIGINT)
+        assert probe.until(lambda: probe.results)[0].error_code == Outcome.CANCELED
+        assert b"Traceback" not in say.communicate()[1]
+    assert say.returncode == 130

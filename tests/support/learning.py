@@ -1,0 +1,27 @@
+"""Models small enough to train in a test."""
+
+import msgspec
+import torch
+
+from aps_nav.datasets.episodes import read_episodes
+from aps_nav.training.corpus import load_corpus
+from aps_nav.training.settings import Settings
+from aps_nav.training.trainer import Trainer
+
+STAGES = ("follower", "speaker", "sampler", "adversarial", "augmented", "fine_tune")
+
+
+def tiny_settings(**steps):
+    sizes = {"word": 16, "view": 8, "hidden": 32, "dropout": 0.1, "view_dropout": 0.1}
+    return {"batch": 16, "learning_rate": 0.01, "sizes": sizes, "steps": dict.fromkeys(STAGES, 3) | steps}
+
+
+def make_trainer(data, settings, features=None, device="cpu"):
+    settings = msgspec.convert(settings, Settings)
+    episodes = read_episodes(data / "R2R_train.json")
+    return Trainer(load_corpus(data, episodes, features, settings, torch.device(device)), settings, {})
+
+
+def same_weights(first, second):
+    ours, theirs = first.state_dict(), second.state_dict()
+    return all(torch.equal(ours[name], theirs[name]) for name in ours)

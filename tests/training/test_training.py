@@ -1,0 +1,84 @@
+import subprocess
+import time
+from itertools import islice
+from statistics import fmean
+
+import pytest
+import torch
+import yaml
+
+from aps_nav.datasets.features import open_features
+from aps_nav.errors import ApsError
+from aps_nav.models.checkpoint import load_models
+from aps_nav.training.adversarial import Contest, adversarial_round
+from aps_nav.training.imitation import Learner
+from aps_nav.training.run import STATE_NAME, train_in
+from support.buildings import write_tsv
+from support.commands import command_line, refusal, succeeds
+from support.learning import make_trainer, same_weights, tiny_settings
+
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA"))]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("kind", ["landmarks", "features"])
+def test_each_model_learns_from_either_kind_of_observation(data, tmp_path, kind, device):
+    write_tsv(tmp_path / "features.tsv", data, ["loft"], channels=8)
+    features = open_features(tmp_path / "features.tsv") if kind == "features" else None
+    trainer = make_trainer(data, tiny_settings(follower=100, speaker=40, sampler=40), features, device)
+    reports = list(train_in(tmp_path / "run", trainer))
+    for stage in ("follower", "speaker", "sampler"):
+        losses = [report.loss for report in reports if report.stage.name == stage]
+        assert fmean(losses[-5:]) < 0.85 * fmean(losses[:5]), stage
+    assert load_models(tmp_path / "run").config.senses.kind == kind
+
+
+@pytest.mark.parametrize("stop_after", [2, 3, 11, 13])
+def test_a_resumed_run_equals_an_unbroken_one(data, tmp_path, stop_after):
+    unbroken, first, second = (make_trainer(data, tiny_settings()) for _ in range(3))
+    list(unbroken.run())
+    run = train_in(tmp_path, first, save_period=0)
+    list(islice(run, stop_after))
+    run.close()
+    assert len(list(train_in(tmp_path, second))) == 18 - stop_after
+    assert same_weights(second.models, unbroken.models) and not same_weights(first.models, unbroken.models)
+
+
+def test_a_run_is_not_resumed_with_other_settings_nor_are_weights_overwritten(data, tmp_path):
+    trainer, other = make_trainer(data, tiny_settings()), make_trainer(data, tiny_settings() | {"seed": 1})
+    assert not same_weights(trainer.models, other.models)
+    list(train_in(tmp_path, trainer))
+    with pytest.raises(ApsError, match="had other seed"):
+        next(train_in(tmp_path, other))
+    (tmp_path / STATE_NAME).unlink()
+    with pytest.raises(ApsError, match="holds weights already"):
+        next(train_in(tmp_path, other))
+
+
+def test_the_sampler_learns_to_trouble_a_frozen_navigator(data):
+    trainer = make_trainer(data, tiny_settings(follower=100, speaker=60) | {"batch": 32})
+    list(islice(trainer.run(), 160))
+    models, corpus, contest = trainer.models.eval(), trainer.corpus, Contest()
+    learner = Learner(models.sampler, 0.01, 60, weight_decay=0)
+    for step in range(60):
+        learner.descend(adversarial_round(models, corpus.world, corpus.shortest, contest, trainer.settings)[1], step)
+    assert fmean(contest.past_losses[-15:]) > 1.1 * fmean(contest.past_losses[:15])
+
+
+def test_the_command_survives_sigterm_and_goes_on(data, tmp_path):
+    config, out = tmp_path / "tiny.yaml", tmp_path / "run"
+    config.write_text(yaml.safe_dump(tiny_settings(speaker=150)))
+    options = {"data": data, "config": config, "out": out, "device": "cpu"}
+    with subprocess.Popen(command_line("train", **options), stderr=subprocess.PIPE, text=True) as run:
+        while not (out / STATE_NAME).exists() and run.poll() is None:
+            time.sleep(0.02)
+        run.terminate()
+        assert "Traceback" not in run.communicate()[1]
+    assert run.returncode == 143
+    assert "follower:" not in succeeds("train", **options).stderr
+    assert load_models(out).updates == {"follower": 12, "speaker": 150, "sampler": 6}
+
+
+def test_a_mistyped_setting_is_named(data, tmp_path):
+    (tmp_path / "bad.yaml").write_text("batches: 3\n")
+    assert "`batches`" in refusal("train", data=data, config=tmp_path / "bad.yaml", out=tmp_path / "run")
