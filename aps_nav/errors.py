@@ -17,6 +17,14 @@ class HaltedError(RobotError):
     """The robot may not move until a person starts it."""
 
 
+class BlockedError(RobotError):
+    """The way was blocked. The site has closed the edge, so another route may be planned."""
+
+
+class NotYetError(RobotError):
+    """The robot lacks something that may yet come, such as a sensor or the knowledge of where it is."""
+
+
 class CancelledError(ApsError):
     """The caller withdrew the job, or the program is closing."""
 

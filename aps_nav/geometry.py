@@ -6,7 +6,7 @@ robot faces, and its rows are pitched by -30°, 0° and +30°.
 """
 
 import math
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,34 @@ VIEWS = ROWS * COLUMNS
 VIEW_STEP = math.tau / COLUMNS
 VIEW_VFOV = math.radians(60)
 VIEW_WIDTH, VIEW_HEIGHT = 640, 480
+
+
+def wrap(angle: Angle) -> Angle:
+    """The same direction, in [-π, π)."""
+    return (angle + math.pi) % math.tau - math.pi
+
+
+class Pose(NamedTuple):
+    """A frame on the floor, as seen from its parent frame."""
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+
+    def apply(self, points: np.ndarray) -> np.ndarray:
+        """Points (..., 2) of this frame, in the parent frame."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return points @ np.array([[cos, sin], [-sin, cos]]) + (self.x, self.y)
+
+    def compose(self, child: "Pose") -> "Pose":
+        """A pose in this frame, in the parent frame."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        x, y = self.x + cos * child.x - sin * child.y, self.y + sin * child.x + cos * child.y
+        return Pose(x, y, wrap(self.yaw + child.yaw))
+
+    def inverse(self) -> "Pose":
+        """The parent frame, as seen from this one."""
+        return Pose(yaw=-self.yaw).compose(Pose(-self.x, -self.y))
 
 
 def yaw_of_heading(heading: Angle) -> Angle:

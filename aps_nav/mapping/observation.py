@@ -14,7 +14,8 @@ class Observation:
 
     `evidence` (36, len(words)) lies in [0, 1]. A word outside `words` was not there if the source
     has an open vocabulary; otherwise the source cannot see it. `features` (36, channels) mean
-    something only together with the name of their `backbone`.
+    something only together with the name of their `backbone`. A view that the camera did not cover
+    is not `visible` (36,), and holds zeros.
     """
 
     words: tuple[str, ...] = ()
@@ -22,11 +23,14 @@ class Observation:
     open_vocabulary: bool = False
     features: np.ndarray | None = None
     backbone: str = ""
+    visible: np.ndarray = field(default_factory=lambda: np.ones(VIEWS, bool))
 
     def __post_init__(self) -> None:
         if self.evidence.shape != (VIEWS, len(self.words)):
             raise ApsError(f"evidence of shape {self.evidence.shape} does not fit {len(self.words)} words")
         if not ((self.evidence >= 0) & (self.evidence <= 1)).all():
             raise ApsError("landmark evidence must lie between 0 and 1")
+        if self.visible.shape != (VIEWS,):
+            raise ApsError(f"visibility needs {VIEWS} flags, not {self.visible.shape}")
         if self.features is not None and (self.features.shape[:-1] != (VIEWS,) or not self.backbone):
             raise ApsError(f"features need {VIEWS} rows and the name of their backbone")

@@ -8,6 +8,7 @@ import networkx as nx
 
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Position
+from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.observation import Observation
 
 
@@ -35,6 +36,7 @@ class Site:
         self.positions: dict[str, Position] = {}
         self.observations: dict[str, Observation] = {}
         self.frontier: set[str] = set()
+        self.grid: Grid | None = None
         self.revision = 0
 
     def __len__(self) -> int:
@@ -55,6 +57,40 @@ class Site:
             self.graph.add_edge(first, second, weight=length)
             self.revision += 1
 
+    def remove_edge(self, first: str, second: str) -> None:
+        """Part two viewpoints, if they are joined."""
+        if self.graph.has_edge(first, second):
+            self.graph.remove_edge(first, second)
+            self.revision += 1
+
+    def remove_viewpoint(self, viewpoint: str) -> None:
+        """Forget a viewpoint, its edges and what was seen from it."""
+        self.graph.remove_node(viewpoint)
+        del self.positions[viewpoint]
+        self.observations.pop(viewpoint, None)
+        self.frontier.discard(viewpoint)
+        self.revision += 1
+
+    def move_viewpoint(self, viewpoint: str, position: Position) -> None:
+        """Correct a viewpoint's position, and the lengths of its edges."""
+        self.positions[viewpoint] = position
+        for neighbour, edge in self.graph[viewpoint].items():
+            edge["weight"] = math.dist(position, self.positions[neighbour])
+        self.revision += 1
+
+    def adopt_graph(self, other: "Site") -> None:
+        """Take on another site's viewpoints and edges. What was seen from those that stay is kept."""
+        for viewpoint in set(self.positions).difference(other.positions):
+            self.remove_viewpoint(viewpoint)
+        for viewpoint, position in other.positions.items():
+            self.add_viewpoint(viewpoint, position)
+            if self.positions[viewpoint] != position:
+                self.move_viewpoint(viewpoint, position)
+        for edge in [edge for edge in self.graph.edges if not other.graph.has_edge(*edge)]:
+            self.remove_edge(*edge)
+        for edge in other.graph.edges:
+            self.add_edge(*edge)
+
     def add_place(self, place: Place) -> None:
         """Add a place's viewpoint, its neighbours and the edges to them."""
         if self.building not in ("", place.building):
@@ -72,6 +108,10 @@ class Site:
         self.observations[viewpoint] = observation
         self.frontier.discard(viewpoint)
         self.revision += 1
+
+    def seen_from(self, viewpoint: str) -> Observation | None:
+        """All the evidence that the site has at a viewpoint, for the models to read."""
+        return self.observations.get(viewpoint)
 
     def place(self, viewpoint: str, yaw: float) -> Place:
         """What a robot at `viewpoint` would know of the graph."""

@@ -48,7 +48,7 @@ class World:
             nodes.append({name: len(names) + i for i, name in enumerate(sorted(site.positions))})
             names.extend(nodes[-1])
         owners = [(sites[number], name) for number, index in enumerate(nodes) for name in index]
-        observations = [site.observations.get(name) for site, name in owners]
+        observations = [site.seen_from(name) for site, name in owners]
         views, coverage = _read_views(observations, senses)
         neighbours = _neighbour_table(sites, nodes)
         moves = _move_geometry(np.array([site.positions[name] for site, name in owners]), neighbours)
@@ -105,7 +105,9 @@ def _read_views(observations: Sequence[Observation | None], senses: Senses) -> t
         known = [column for column, word in enumerate(observation.words) if word in channel_of]
         channels = [channel_of[observation.words[column]] for column in known]
         rows = observation.evidence[:, known].reshape(ROWS, COLUMNS, len(known))
-        views[node][:, channels] = (_ROW_WEIGHTS[:, None, None] * rows).sum(axis=0)
+        weights = _ROW_WEIGHTS[:, None] * observation.visible.reshape(ROWS, COLUMNS)
+        weights /= weights.sum(axis=0).clip(_ROW_WEIGHTS.min())
+        views[node][:, channels] = (weights[..., None] * rows).sum(axis=0)
         coverage[node] = 1 if observation.open_vocabulary else len(known) / senses.channels
     return views, coverage
 

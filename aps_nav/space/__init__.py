@@ -1,0 +1,1 @@
+"""Continuous space: from laser scans and grids to a graph of viewpoints."""
