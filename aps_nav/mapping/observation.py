@@ -34,3 +34,12 @@ class Observation:
             raise ApsError(f"visibility needs {VIEWS} flags, not {self.visible.shape}")
         if self.features is not None and (self.features.shape[:-1] != (VIEWS,) or not self.backbone):
             raise ApsError(f"features need {VIEWS} rows and the name of their backbone")
+
+
+@dataclass(frozen=True, eq=False)
+class Panorama:
+    """An equirectangular JPEG whose centre looks along `yaw`, and the views (36,) that the camera covered."""
+
+    jpeg: bytes
+    yaw: float
+    visible: np.ndarray

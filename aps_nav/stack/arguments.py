@@ -1,88 +1,93 @@
-"""Every launch argument. One that names nodes is a parameter of those nodes, too."""
+"""Every launch argument."""
 
-from dataclasses import dataclass
-from pathlib import Path
+import math
 
-from aps_nav.errors import ApsError
+from aps_nav.stack.argument import Argument
 from aps_nav.stack.sources import SOURCES
 
-Value = str | bool | int | float
-
-MAX_NUMBER = 2**31 - 1
 ADAPT_STEPS = 30
 MAX_MOVES = 30
+DEMO_EPISODES = 10
 
-_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_BRIDGE, _HOUSE, _DRIVER = ("matterport_bridge",), ("house_sim",), ("driver",)
+_EXTRACTOR, _BUILDER = ("feature_extractor",), ("graph_builder",)
+_EXPLORER, _NAVIGATOR = ("pre_explorer",), ("navigator",)
+_REPLAYER, _REFEREE = ("replayer",), ("referee",)
+_SENSING = _DRIVER + _BUILDER
+_COMMANDING = _DRIVER + _EXPLORER + _NAVIGATOR  # the last two stop the base if the driver dies
 
-
-@dataclass(frozen=True)
-class Argument:
-    """The default fixes the type. Numbers are never negative."""
-
-    name: str
-    default: Value
-    description: str
-    nodes: tuple[str, ...] = ()
-    choices: tuple[str, ...] = ()
-    is_path: bool = False
-
-    @property
-    def help(self) -> str:
-        """The description, with any choices."""
-        return f"{self.description} One of: {', '.join(self.choices)}." if self.choices else self.description
-
-    def parse(self, text: str) -> Value:
-        """The value of a text as it was typed."""
-        if isinstance(self.default, bool):
-            if text.lower() not in _TRUTH:
-                raise ApsError(f"{self.name} must be true or false, not {text!r}")
-            return _TRUTH[text.lower()]
-        if isinstance(self.default, int | float):
-            return self._parse_number(text, type(self.default))
-        if self.choices and text.lower() not in self.choices:
-            raise ApsError(f"{self.name} must be one of {', '.join(self.choices)}, not {text!r}")
-        if self.is_path and text:
-            return str(Path(text).expanduser())  # no shell expands the ~ in name:=~/folder
-        return text.lower() if self.choices else text
-
-    def _parse_number(self, text: str, kind: type[int] | type[float]) -> float:
-        try:
-            number = kind(text)
-        except ValueError:
-            number = -1
-        if not 0 <= number <= MAX_NUMBER:
-            noun = "a whole number" if kind is int else "a number"
-            raise ApsError(f"{self.name} must be {noun} from 0 to {MAX_NUMBER}, not {text!r}")
-        return number
+_LEAST_LIMIT = 0.05
 
 
-_BRIDGE, _EXTRACTOR, _BUILDER = ("matterport_bridge",), ("feature_extractor",), ("graph_builder",)
-_EXPLORER, _NAVIGATOR, _REPLAYER = ("pre_explorer",), ("navigator",), ("replayer",)
+def _real(name: str, house: float, real: float, description: str, nodes: tuple[str, ...]) -> Argument:
+    """A size or limit that is more cautious on a real robot."""
+    return Argument(name, house, description, nodes, least=_LEAST_LIMIT, for_robot={"real": real})
+
 
 _TABLE = (
-    Argument("robot", "house", "The robot. Only matterport is available yet.", choices=("house", "matterport", "real")),
+    Argument("robot", "house", "The robot.", choices=("house", "matterport", "real")),
     Argument("namespace", "", "The namespace of all nodes, topics and services."),
     Argument("params_file", "", "A ROS parameter file. Launch arguments override it.", is_path=True),
     Argument("use_sim_time", False, "Take the time from /clock."),
     Argument("use_respawn", False, "Restart a node that dies, instead of ending the stack."),
     Argument("log_level", "info", "The least level to log.", choices=("debug", "info", "warn", "error", "fatal")),
-    Argument("data", "", "An R2R folder, with connectivity/.", _BRIDGE, is_path=True),
-    Argument("scan", "", "The Matterport building.", _BRIDGE + _REPLAYER),
-    Argument("source", "auto", "What the robot sees.", _BRIDGE, SOURCES),
-    Argument("images", "", "The folder of <scan>/matterport_skybox_images/.", _BRIDGE, is_path=True),
-    Argument("features", "", "The R2R feature TSV, or a feature store.", _BRIDGE, is_path=True),
-    Argument("speed", 0.0, "The simulated robot's metres a second; 0 arrives at once.", _BRIDGE),
-    Argument("autostart", True, "Let the simulated robot move without a call of start.", _BRIDGE),
-    Argument("seed", 0, "Seeds where the robot starts, and its adaptation.", _BRIDGE + _EXPLORER),
-    Argument("backbone", "", "A timm ResNet, or local weights; else ResNet-152.", _EXTRACTOR, is_path=True),
-    Argument("device", "auto", "Where the backbone runs: auto, cpu, cuda or cuda:N.", _EXTRACTOR),
+    Argument("autostart", True, "Let a simulated robot move without a start. A real one never does.", _BRIDGE + _DRIVER),
     Argument("site", "", "The folder that keeps the site; else it is not saved.", _BUILDER, is_path=True),
+    Argument("seed", 0, "Seeds the adaptation, and where a Matterport robot starts.", _BRIDGE + _EXPLORER + _REFEREE),
+    # Exploring.
+    Argument("boundary", "", "GeoJSON polygons to stay inside. Without them, a person drives a real robot.", _BUILDER, is_path=True),
+    Argument("keep_out", "", "GeoJSON polygons to stay out of.", _BUILDER, is_path=True),
+    Argument("explore_radius", 0.0, "Metres from the site's origin to stay within; 0 is no limit.", _BUILDER),
+    Argument("explore_seconds", 0.0, "The most time to explore for; 0 is no limit.", _EXPLORER),
+    Argument("explore_metres", 0.0, "The most distance to explore for; 0 is no limit.", _EXPLORER),
+    Argument("explore_more", False, "Go on exploring a saved site that was finished.", _EXPLORER),
+    # Models.
+    Argument("backbone", "", "A timm ResNet, or local weights; else ResNet-152, or 50 for the house on a CPU.", _EXTRACTOR, is_path=True),
+    Argument("device", "auto", "Where the backbone runs: auto, cpu, cuda or cuda:N.", _EXTRACTOR),
     Argument("weights", "", "Weights from aps-nav train; else the shipped ones.", _EXPLORER + _NAVIGATOR, is_path=True),
     Argument("adapt_steps", ADAPT_STEPS, "Batches of adaptation; 0 skips it.", _EXPLORER),
     Argument("max_moves", MAX_MOVES, "The most moves for one instruction.", _NAVIGATOR),
     Argument("refuse_unclear", True, "Refuse a text of which the navigator knows no word.", _NAVIGATOR),
     Argument("repeat_window", 1.5, "Seconds in which an accepted text on the topic counts as an echo.", _NAVIGATOR),
+    # The base.
+    _real("robot_radius", 0.18, 0.22, "Metres from the turning centre to the body's farthest point.", _SENSING + _HOUSE),
+    _real("max_speed", 1.0, 0.25, "Metres a second.", _DRIVER),
+    _real("max_turn_rate", 2.5, 1.0, "Radians a second.", _DRIVER),
+    _real("max_acceleration", 2.0, 0.5, "Metres a second squared.", _DRIVER),
+    _real("max_turn_acceleration", 8.0, 2.0, "Radians a second squared.", _DRIVER),
+    Argument("sensor_timeout", 0.5, "Seconds after which a scan or pose is stale.", _DRIVER, least=_LEAST_LIMIT),
+    Argument("controller", "auto", "What drives a real robot; auto is Nav2 if it runs.", _DRIVER, ("auto", "nav2", "direct")),
+    Argument("stamped_cmd_vel", False, "Send TwistStamped instead of Twist.", _COMMANDING + _HOUSE),
+    Argument("camera", "panoramic", "A 360° camera, or an ordinary one.", _EXTRACTOR + _HOUSE, ("panoramic", "pinhole"), for_robot={"real": "pinhole"}),
+    Argument("compressed_images", False, "Use the image topic's /compressed form.", _EXTRACTOR + _HOUSE),
+    # A real robot's topics and frames. The simulators keep to their own, under sim/.
+    Argument("cmd_vel_topic", "cmd_vel", "The base's velocity command.", _COMMANDING),
+    Argument("scan_topic", "scan", "The LaserScan.", _SENSING),
+    Argument("pose_topic", "", "Odometry, PoseStamped or PoseWithCovarianceStamped; else TF.", _SENSING),
+    Argument("map_topic", "", "An OccupancyGrid to use; else the stack maps from the scans.", _BUILDER),
+    Argument("image_topic", "camera/image_raw", "The camera's images.", _EXTRACTOR),
+    Argument("camera_info_topic", "", "The CameraInfo; else camera_info beside the images.", _EXTRACTOR),
+    Argument("map_frame", "map", "TF's fixed frame.", _SENSING),
+    Argument("base_frame", "base_link", "The base's frame, at its turning centre.", _SENSING + _EXPLORER + _NAVIGATOR),
+    Argument("laser_x", 0.0, "Without TF: metres from the base forward to the laser.", _SENSING, least=-10),
+    Argument("laser_y", 0.0, "Without TF: metres from the base left to the laser.", _SENSING, least=-10),
+    Argument("laser_yaw", 0.0, "Without TF: radians by which the laser is turned left.", _SENSING, least=-math.tau),
+    Argument("camera_yaw", 0.0, "Radians by which the camera is turned left.", _EXTRACTOR, least=-math.tau),
+    Argument("camera_pitch", 0.0, "Radians by which an ordinary camera is tilted up.", _EXTRACTOR, least=-math.pi / 2),
+    # The house.
+    Argument("house", 0, "The house's seed.", _HOUSE + _REFEREE),
+    Argument("start_room", 0, "The room to start in, from 1; 0 is the house's own start.", _HOUSE),
+    Argument("drift", 0.0, "How much the house's odometry drifts.", _HOUSE),
+    # Matterport.
+    Argument("data", "", "An R2R folder, with connectivity/.", _BRIDGE, is_path=True),
+    Argument("scan", "", "The Matterport building.", _BRIDGE + _REPLAYER),
+    Argument("source", "auto", "What the robot sees there.", _BRIDGE, SOURCES),
+    Argument("images", "", "The folder of <scan>/matterport_skybox_images/.", _BRIDGE, is_path=True),
+    Argument("features", "", "The R2R feature TSV, or a feature store.", _BRIDGE, is_path=True),
+    Argument("speed", 0.0, "Metres a second between viewpoints; 0 arrives at once.", _BRIDGE),
+    # Benchmarks.
     Argument("episodes", "", "An R2R or REVERIE episode file.", _REPLAYER, is_path=True),
-    Argument("out", "", "Where to write the results.", _REPLAYER, is_path=True),
-)
+    Argument("out", "", "Where to write the results.", _REPLAYER + _REFEREE, is_path=True),
+    Argument("count", DEMO_EPISODES, "The number of the demo's instructions.", _REFEREE),
+)  # fmt: skip
 ARGUMENTS = {argument.name: argument for argument in _TABLE}

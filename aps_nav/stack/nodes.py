@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aps_nav.errors import ApsError
-from aps_nav.stack.arguments import ARGUMENTS, Value
+from aps_nav.stack.argument import Value
+from aps_nav.stack.arguments import ARGUMENTS
 
 NODES = {
     "matterport_bridge": "aps_sim.bridge:MatterportBridge",
+    "house_sim": "aps_sim.house.node:HouseSim",
     "feature_extractor": "aps_nav.ros.feature_extractor:FeatureExtractor",
     "graph_builder": "aps_nav.ros.graph_builder:GraphBuilder",
     "pre_explorer": "aps_nav.ros.pre_explorer:PreExplorer",
@@ -55,7 +57,7 @@ def plan_stack(given: Mapping[str, str], replay: bool = False) -> list[Process]:
             bool(settings["use_respawn"]) and node != REPLAYER,
         )
         for node in NODES
-        if replay or node != REPLAYER
+        if (replay or node != REPLAYER) and node != 'house_sim'
     ]
 
 

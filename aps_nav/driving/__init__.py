@@ -1,0 +1,1 @@
+"""Moving a base safely. Free of ROS."""
