@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
@@ -10,6 +11,18 @@ from aps_nav.errors import ApsError
 from aps_nav.geometry import Position
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.observation import Observation
+
+if TYPE_CHECKING:
+    from aps_nav.mapping.tags import TagSight
+
+
+@dataclass(frozen=True)
+class Tag:
+    """Something that a map names: a point, a segment of two points, or a region of three or more."""
+
+    name: str
+    outline: tuple[tuple[float, float], ...]
+    holes: tuple[tuple[tuple[float, float], ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -21,13 +34,14 @@ class Place:
     position: Position
     yaw: float
     neighbours: Mapping[str, Position]
+    exact: bool = True  # the robot stands near enough to the viewpoint to observe for it
 
 
 class Site:
     """Viewpoints, the edges between them, and what was seen from each.
 
     A viewpoint that is known but has no observation yet belongs to the frontier. `revision` rises
-    with every change, so that tensors made from a site can be cached.
+    with every change to the graph or the observations, so that tensors made from a site can be cached.
     """
 
     def __init__(self, building: str = "") -> None:
@@ -37,7 +51,10 @@ class Site:
         self.observations: dict[str, Observation] = {}
         self.frontier: set[str] = set()
         self.grid: Grid | None = None
+        self.tags: list[Tag] = []
+        self.notes: dict[str, Any] = {}  # whatever the site's builder must remember, as JSON
         self.revision = 0
+        self._sight: TagSight | None = None
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -45,7 +62,7 @@ class Site:
     def add_viewpoint(self, viewpoint: str, position: Position) -> None:
         """Add a viewpoint to the frontier, unless it is known."""
         if viewpoint not in self.positions:
-            self.graph.add_node(viewpoint)
+            self.graph.add_node(viewpoint, added=self.revision)
             self.positions[viewpoint] = position
             self.frontier.add(viewpoint)
             self.revision += 1
@@ -110,8 +127,15 @@ class Site:
         self.revision += 1
 
     def seen_from(self, viewpoint: str) -> Observation | None:
-        """All the evidence that the site has at a viewpoint, for the models to read."""
-        return self.observations.get(viewpoint)
+        """All the evidence that the site has at a viewpoint, for the models to read: the camera's and the tags'."""
+        seen = self.observations.get(viewpoint)
+        if not self.tags:
+            return seen
+        if self._sight is None or self._sight.grid is not self.grid or self._sight.tags != self.tags:
+            from aps_nav.mapping.tags import TagSight  # shapely is slow to import, and most sites have no tags
+
+            self._sight = TagSight(self.tags, self.grid)
+        return self._sight.add_to(seen, self.positions[viewpoint][:2])
 
     def place(self, viewpoint: str, yaw: float) -> Place:
         """What a robot at `viewpoint` would know of the graph."""

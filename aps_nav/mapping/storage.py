@@ -1,37 +1,27 @@
-"""A site on disk: one SQLite file, to which each new viewpoint is committed as it is seen."""
+"""A site on disk: one SQLite file, to which the site's changes are committed as it grows."""
 
-import json
+import shutil
 import sqlite3
+import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import astuple, dataclass
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import numpy as np
+import msgspec
 
 from aps_nav.errors import ApsError
 from aps_nav.files import exclusive
-from aps_nav.geometry import VIEWS
-from aps_nav.mapping.observation import Observation
+from aps_nav.mapping.database import PANORAMA, RECORDS, Database, create, journal_of
+from aps_nav.mapping.observation import Panorama
+from aps_nav.mapping.records import Snapshot, panorama_body, panorama_of, site_of
 from aps_nav.mapping.robot import Observer, survey
 from aps_nav.mapping.site import Place, Site
 
-FORMAT_VERSION = 1
 FILE_NAME = "site.sqlite3"
 
-_FLOAT = np.dtype("<f4")
-_SCHEMA = f"""
-    BEGIN;
-    CREATE TABLE building (name TEXT PRIMARY KEY);
-    CREATE TABLE viewpoints (name TEXT PRIMARY KEY, x REAL, y REAL, z REAL);
-    CREATE TABLE edges (first TEXT, second TEXT, PRIMARY KEY (first, second));
-    CREATE TABLE observations (
-        viewpoint TEXT PRIMARY KEY, words TEXT, evidence BLOB, open_vocabulary INTEGER, features BLOB, backbone TEXT
-    );
-    CREATE TABLE adaptation (base TEXT, recipe TEXT, weights BLOB);
-    PRAGMA user_version = {FORMAT_VERSION};
-    COMMIT;
-"""
+_ADAPTATION = "adaptation"
 
 
 @dataclass(frozen=True)
@@ -47,81 +37,106 @@ class SiteStore:
     """The one writer of a site. With no folder, the file is temporary. Use it from one thread."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._path = folder / FILE_NAME if folder else ""
-        with ExitStack() as resources, self._guarded():
-            if folder:
-                resources.enter_context(exclusive(folder, "site"))
-            self._database = sqlite3.connect(self._path)
-            resources.callback(self._database.close)
-            self._check_format()
-            self.site = self._read_site()
+        self._path = path = folder / FILE_NAME if folder else None
+        with ExitStack() as resources, _guarded(path):
+            if path:
+                resources.enter_context(exclusive(path.parent, "site"))
+                if not path.exists():
+                    create(path)
+            self._database = resources.enter_context(closing(Database(path, writable=True)))
+            self._database.check()
+            self.site = site_of(self._database.read)
+            for kind in (_ADAPTATION, PANORAMA):
+                for _ in self._database.read(kind):
+                    pass  # reading checks them
             self.close = resources.pop_all().close
-        self._saved_revision = self.site.revision
+        self._saved = Snapshot().after(self.site)
+
+    def commit(self) -> None:
+        """Write all that changed in `site` since the last commit, or none of it."""
+        self._commit()
 
     def survey(self, robot: Observer) -> Place:
         """Add the robot's place to the site, with what it sees there, and commit that."""
         place = survey(robot, self.site)
-        if self.site.revision != self._saved_revision:
-            with self._guarded(), self._database:
-                self._write_place(place)
-            self._saved_revision = self.site.revision
+        self.commit()
         return place
+
+    def write_panorama(self, viewpoint: str, panorama: Panorama) -> None:
+        """Keep a viewpoint's panorama in place of its last, in one commit with the site's changes."""
+        if viewpoint not in self.site.positions:
+            raise ApsError(f"viewpoint {viewpoint!r} is not in the site")
+        self._commit((PANORAMA, viewpoint, panorama_body(panorama)))
+
+    def read_panorama(self, viewpoint: str) -> Panorama | None:
+        """A viewpoint's panorama, if it has one."""
+        with _guarded(self._path):
+            bodies = dict(self._database.read(PANORAMA, viewpoint))
+            return panorama_of(bodies[viewpoint]) if bodies and self._is_saved(viewpoint) else None
+
+    def panorama_viewpoints(self) -> set[str]:
+        """The viewpoints that have a panorama."""
+        with _guarded(self._path):
+            return set(filter(self._is_saved, self._database.names(PANORAMA)))
 
     def read_adapted(self) -> Adapted:
         """The navigator that was adapted to the site; an empty one if none was."""
-        with self._guarded():
-            return Adapted(*self._database.execute("SELECT * FROM adaptation").fetchone() or ())
+        with _guarded(self._path):
+            return _adapted_in(self._database)
 
     def write_adapted(self, adapted: Adapted) -> None:
-        """Keep an adapted navigator in place of the last."""
-        with self._guarded(), self._database:
-            self._database.execute("DELETE FROM adaptation")
-            self._database.execute("INSERT INTO adaptation VALUES (?, ?, ?)", astuple(adapted))
+        """Keep an adapted navigator in place of the last, in one commit with the site's changes."""
+        self._commit((_ADAPTATION, "", msgspec.msgpack.encode(adapted)))
 
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _is_saved(self, viewpoint: str) -> bool:
+        """Whether the site's viewpoint of this name is the one in the file."""
+        nodes = self.site.graph.nodes
+        return viewpoint in nodes and nodes[viewpoint].get("added") == self._saved.added.get(viewpoint)
+
+    def _commit(self, *extras: tuple[str, str, bytes]) -> None:
+        now = self._saved.after(self.site)
+        with _guarded(self._path), self._database.connection:
+            for viewpoint in now.lost(self._saved):
+                self._database.write(PANORAMA, viewpoint, None)
+            for record in (*now.changes(self._saved), *extras):
+                self._database.write(*record)
+        self._saved = now
+
+
+def read_site(folder: Path) -> tuple[Site, Adapted]:
+    """The site as last committed, and its adapted navigator. Changes nothing, and needs no lock."""
+    path = folder / FILE_NAME
+    if not path.is_file():
+        raise ApsError(f"{folder} holds no site (no {FILE_NAME}); explore, or run `aps-nav site import`")
+    with _guarded(path):
         try:
-            yield
-        except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
-            raise ApsError(f"cannot use the site {self._path}, which is left as it is: {error}") from error
-
-    def _check_format(self) -> None:
-        [version] = self._database.execute("PRAGMA user_version").fetchone()
-        if version == 0 and not self._database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            self._database.executescript(_SCHEMA)
-        elif version != FORMAT_VERSION:
-            raise ApsError(f"the site {self._path} has format {version}; this release reads {FORMAT_VERSION}")
-        [verdict] = self._database.execute("PRAGMA quick_check(1)").fetchone()
-        if verdict != "ok":
-            raise ValueError(f"it is damaged ({verdict})")
-
-    def _read_site(self) -> Site:
-        rows = self._database.execute
-        site = Site(*rows("SELECT name FROM building").fetchone() or ())
-        for name, x, y, z in rows("SELECT * FROM viewpoints"):
-            site.add_viewpoint(name, (x, y, z))
-        for first, second in rows("SELECT * FROM edges"):
-            site.add_edge(first, second)
-        for name, words, evidence, is_open, features, backbone in rows("SELECT * FROM observations"):
-            seen = tuple(json.loads(words)), _views(evidence), bool(is_open), _views(features) if features else None
-            site.add_observation(name, Observation(*seen, backbone))
-        return site
-
-    def _write_place(self, place: Place) -> None:
-        here, add = place.viewpoint, self._database.execute
-        add("INSERT OR IGNORE INTO building VALUES (?)", [place.building])
-        for name in (here, *place.neighbours):
-            add("INSERT OR IGNORE INTO viewpoints VALUES (?, ?, ?, ?)", [name, *self.site.positions[name]])
-        for name in place.neighbours:
-            add("INSERT OR IGNORE INTO edges VALUES (?, ?)", sorted([here, name]))
-        seen = self.site.observations[here]
-        row = here, json.dumps(seen.words), _blob(seen.evidence), seen.open_vocabulary, _blob(seen.features)
-        add("INSERT OR IGNORE INTO observations VALUES (?, ?, ?, ?, ?, ?)", [*row, seen.backbone])
+            return _read(path, writable=False)
+        except sqlite3.OperationalError:
+            if not journal_of(path).exists():
+                raise
+        # The writer died within a commit. Undoing that is a write, so it is done to a copy.
+        with TemporaryDirectory() as scratch:
+            for original in (journal_of(path), path):
+                shutil.copyfile(original, Path(scratch, original.name))
+            return _read(Path(scratch, FILE_NAME), writable=True)
 
 
-def _blob(views: np.ndarray | None) -> bytes | None:
-    return None if views is None else views.astype(_FLOAT).tobytes()
+def _read(path: Path, writable: bool) -> tuple[Site, Adapted]:
+    with closing(Database(path, writable)) as database:
+        database.connection.execute("BEGIN")  # so that all that is read is of one commit
+        database.check(RECORDS)
+        return site_of(database.read), _adapted_in(database)
 
 
-def _views(blob: bytes) -> np.ndarray:
-    return np.frombuffer(blob, _FLOAT).reshape(VIEWS, -1)
+def _adapted_in(database: Database) -> Adapted:
+    bodies = dict(database.read(_ADAPTATION))
+    return msgspec.msgpack.decode(bodies[""], type=Adapted) if bodies else Adapted()
+
+
+@contextmanager
+def _guarded(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, msgspec.MsgspecError, zlib.error, ValueError, KeyError, TypeError) as error:
+        cause = " ".join(str(error).split())
+        raise ApsError(f"cannot use the site {path or 'in memory'}, which is left as it is: {cause}") from error
