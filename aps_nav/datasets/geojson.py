@@ -1,0 +1,97 @@
+"""GeoJSON whose coordinates are metres in the map's frame."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import shapely
+from shapely.errors import ShapelyError
+from shapely.geometry import shape
+
+from aps_nav.errors import ApsError
+from aps_nav.files import read_json
+from aps_nav.mapping.site import Tag
+
+MAX_SHAPES = 20_000
+MAX_COORDINATE = 1e7  # metres, which admits UTM
+
+_NAME_KEYS = ("name", "label", "title")
+_MALFORMED = (ShapelyError, msgspec.MsgspecError, ValueError, TypeError, LookupError, AttributeError, OverflowError)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One feature. `name` is empty if it has none, and `geometry` is flat and valid."""
+
+    name: str
+    properties: dict[str, Any]
+    geometry: shapely.Geometry
+
+    def tags(self) -> list[Tag]:
+        """The shape as a site's tags: one for each point, line segment and polygon."""
+        return list(_tags(self.name, self.geometry))
+
+
+class _Feature(msgspec.Struct):
+    geometry: dict[str, Any] | None
+    properties: dict[str, Any] | None = None
+
+
+def read_shapes(path: Path) -> list[Shape]:
+    """Read a FeatureCollection, a Feature or a bare geometry. Features with no geometry are left out."""
+    document = read_json(path, dict[str, Any], "GeoJSON file")
+    kind = document.get("type")
+    if kind is None:
+        raise ApsError(f'{path} is not GeoJSON: it has no "type"')
+    if kind == "FeatureCollection":
+        features = document.get("features")
+    else:
+        features = [document if kind == "Feature" else {"geometry": document}]
+    if not isinstance(features, list):
+        raise ApsError(f'the FeatureCollection in {path} has no list of "features"')
+    if len(features) > MAX_SHAPES:
+        raise ApsError(f"{path} has {len(features)} features; the limit is {MAX_SHAPES}")
+    shapes = []
+    for number, raw in enumerate(features, 1):
+        try:
+            feature = msgspec.convert(raw, _Feature)
+            if feature.geometry is not None and not (geometry := _geometry(feature.geometry)).is_empty:
+                shapes.append(Shape(_name(feature.properties or {}), feature.properties or {}, geometry))
+        except _MALFORMED as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())[:200]
+            raise ApsError(f"feature {number} of {path} is malformed: {cause}") from error
+    return shapes
+
+
+def _geometry(mapping: dict[str, Any]) -> shapely.Geometry:
+    if not isinstance(mapping["type"], str) or not {"coordinates", "geometries"} & mapping.keys():
+        raise ValueError('a geometry needs a "type" and "coordinates"')
+    with np.errstate(invalid="ignore"):
+        geometry = shapely.force_2d(shape(mapping))
+    if not (np.abs(shapely.get_coordinates(geometry)) <= MAX_COORDINATE).all():
+        raise ValueError(f"coordinates must be numbers within {MAX_COORDINATE:.0f} m of the origin")
+    return shapely.make_valid(geometry)
+
+
+def _name(properties: dict[str, Any]) -> str:
+    folded = {key.strip().lower(): value for key, value in properties.items()}
+    names = (str(folded[key]).strip() for key in _NAME_KEYS if isinstance(folded.get(key), str | int | float))
+    return next(filter(None, names), "").encode(errors="replace").decode()
+
+
+def _tags(name: str, geometry: shapely.Geometry) -> Iterator[Tag]:
+    if geometry.is_empty:
+        return
+    if isinstance(geometry, shapely.Polygon):
+        yield Tag(name, tuple(geometry.exterior.coords), tuple(tuple(hole.coords) for hole in geometry.interiors))
+    elif isinstance(geometry, shapely.LineString):
+        yield from (Tag(name, segment) for segment in pairwise(geometry.coords))
+    elif isinstance(geometry, shapely.Point):
+        yield Tag(name, tuple(geometry.coords))
+    else:
+        for part in geometry.geoms:
+            yield from _tags(name, part)
