@@ -13,11 +13,11 @@ from aps_sim.house.rectangle import Rectangle
 WALL = 0.12  # metres thick
 HALLWAY = "hallway"
 
-_AREA_OF_A_ROOM = (10.8, 13.4)  # square metres, as a house's mean
+_AREA_OF_A_ROOM = (10.4, 12.8)  # square metres, as a house's mean
 _HALLWAY_WIDTH = (1.4, 1.7)
 _LEAST_SIDE, _MOST_ASPECT = 2.4, 2.2
 _WING = range(5, 10)  # the numbers of rooms that one hallway may serve, itself included
-_HALLWAY_CHANCE, _CORNER_CHANCE, _LOOP_CHANCE, _OPEN_CHANCE = 0.85, 0.35, 0.6, 0.6
+_HALLWAY_CHANCE, _CORNER_CHANCE, _LOOP_CHANCE, _OPEN_CHANCE = 0.9, 0.35, 0.8, 0.6
 _DOOR_WIDTH, _OPEN_WIDTH = (0.9, 1.0), 1.8
 _JAMB = 0.2  # the least wall beside a doorway
 _TRIES = 20
@@ -29,6 +29,7 @@ _BY_SIZE = ("living room", "dining room", "bedroom", "kitchen", "office", "bathr
 # How unwelcome it is to walk through a room. Doors go where the sum is least.
 _PRIVACY = {HALLWAY: 0, "living room": 2, "dining room": 3, "kitchen": 3, "bathroom": 20}
 _PRIVATE = 8
+_DEAD_ENDS = ("bathroom", "bedroom")  # in a home of usual size
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ def lay_out(count: int, random: Random) -> tuple[list[Room], list[Doorway]]:
         cells = _divide(Rectangle(0.0, 0.0, *sides), count + cut_corner, random, random.random() < _HALLWAY_CHANCE)
         if cells:
             rooms = _name(cells[:count], random)
-            if doorways := _connect(rooms, random):
+            doorways = _connect(rooms, random)
+            if doorways and (count >= _WING.stop or not _leads_through_private_room(rooms, doorways)):
                 return rooms, doorways
 
 
@@ -143,6 +145,11 @@ def _connect(rooms: list[Room], random: Random) -> list[Doorway]:
             is_open = shared and HALLWAY not in (rooms[first].kind, rooms[second].kind)
             doorways.append(Doorway((first, second), _opening(wall, is_open, random)))
     return doorways
+
+
+def _leads_through_private_room(rooms: list[Room], doorways: list[Doorway]) -> bool:
+    entered = [index for doorway in doorways for index in doorway.rooms if rooms[index].kind in _DEAD_ENDS]
+    return len(entered) > len(set(entered))
 
 
 def _opening(wall: Rectangle, may_be_wide: bool, random: Random) -> Rectangle:

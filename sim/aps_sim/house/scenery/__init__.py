@@ -1,0 +1,1 @@
+"""What the house looks like: simple solids with generated textures, and a ray caster for them."""
