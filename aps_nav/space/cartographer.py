@@ -1,0 +1,227 @@
+"""Turns a moving robot's scans and poses into a site's grid and graph, and says where in that graph it is."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from aps_nav.errors import BlockedError, NotYetError, RobotError
+from aps_nav.geometry import Pose
+from aps_nav.mapping.grid import Grid
+from aps_nav.mapping.site import Place, Site
+from aps_nav.space.approach import Surroundings
+from aps_nav.space.charts import Charts
+from aps_nav.space.closures import Closures
+from aps_nav.space.edges import LONGEST_EDGE
+from aps_nav.space.floor import Floor, Limit
+from aps_nav.space.layout import AREA_REACH, FLOOR_REACH, Job, check_radius, lay
+from aps_nav.space.occupancy import Occupancy
+from aps_nav.space.registration import Registration
+from aps_nav.space.scan import Scan
+from aps_nav.space.track import Track
+from aps_nav.space.zones import Zones
+
+AT_VIEWPOINT, AT_VIEWPOINT_GUIDED = 0.4, 0.9  # metres within which a panorama counts for a viewpoint
+PAUSE_SCANS = 15  # for which a guided robot must stand, to get a viewpoint of its own
+MAX_COORDINATE = 1e7  # metres
+BEGAN, TRACK = "began_at", "track"  # keys of `site.notes`
+
+_STILL = 0.05  # metres
+_LOYALTY, _LOYALTY_SHARE = 0.3, 0.5  # by how many metres, or by what share, another viewpoint must be nearer
+_NEARBY = LONGEST_EDGE + 1.0  # metres in which to look for the robot's viewpoint
+_DETOUR_ROOM = 2.5  # metres of floor round a drive
+_AHEAD = 0.3  # metres from the robot's rim to where an unseen obstacle is taken to be
+_SURE_SCANS = 2  # it takes this many echoes to mark a cell that was free
+
+
+class Cartographer:
+    """The one writer of a site's grid and graph. Use it from one thread. Its clock is the scans, at about 10 Hz."""
+
+    def __init__(self, site: Site, robot_radius: float, zones: Zones, guided: bool = False) -> None:
+        check_radius(robot_radius)
+        self.site = site
+        self.at_viewpoint = False
+        self._radius, self._zones = robot_radius, zones
+        self._near = AT_VIEWPOINT_GUIDED if guided else AT_VIEWPOINT
+        self._occupancy = Occupancy(site.grid, site.notes)
+        self._registration = Registration(self._occupancy)
+        self._charts = Charts(self._occupancy.chart or site.grid)
+        self._closures = Closures()
+        self._track = Track(robot_radius, site.notes.get(TRACK, ())) if guided else None
+        self._scan: Scan | None = None
+        self._began: list[float] | None = site.notes.get(BEGAN)
+        self._laid_all = False  # the radius, the zones or the mode may not be those that the site was saved with
+        self._stale = False  # something other than the grid has changed round the robot
+        self._due: dict[tuple[int, int], np.ndarray] = {}  # a spot in each square whose graph may be out of date
+        self._rest, self._rested = np.zeros(2), 0
+        self._viewpoint, self._located_at = "", np.zeros(2)
+        self._leg = "", ""  # the viewpoints that the last approach went from and to
+
+    @property
+    def localised(self) -> bool:
+        """Whether the robot's place in the site is known."""
+        return self._registration.localised
+
+    @property
+    def site_from_source(self) -> Pose:
+        """The pose source's frame, within the site's."""
+        return self._registration.site_from_source
+
+    @property
+    def pose(self) -> Pose:
+        """The robot, in the site's frame."""
+        return self._registration.pose
+
+    def hint(self, pose: Pose) -> None:
+        """Check a rough pose of the robot, in the site's frame, against the next scans."""
+        _check_pose(pose, "initial pose")
+        self._registration.hint(pose)
+
+    def use_grid(self, grid: Grid) -> None:
+        """Use a grid in the pose source's frame, from the next scan on, in place of drawing one."""
+        self._charts.offer(grid)
+
+    def update(self, scan: Scan, pose: Pose) -> None:
+        """Take in a scan, and the base's pose at that time in the pose source's frame."""
+        _check_pose(pose, "robot's pose")
+        occupancy, registration = self._occupancy, self._registration
+        is_keyframe = registration.update(scan, pose, self._charts.latest)
+        for spot in self._closures.tick():
+            self._mark_due(spot)
+        if not self.localised:
+            self.at_viewpoint = False
+        if not registration.settled:
+            return
+        if placed := self._charts.place(occupancy.chart or occupancy.grid, self.site_from_source):
+            occupancy.use_chart(*placed)
+            registration.on_new_chart(scan, self._charts.site_from_grid or Pose())
+        if is_keyframe:
+            occupancy.add(scan, self.pose, self._radius)
+        self._scan, here = scan, self._here
+        self._began = self._began or here.tolist()
+        self._rest, self._rested = (self._rest, self._rested + 1) if math.dist(self._rest, here) < _STILL else (here, 0)
+        if self._track:
+            self._stale |= self._track.extend(*here.tolist()) or self._rested == PAUSE_SCANS
+        if occupancy.changed or self._stale or not self._rested:
+            self._mark_due(here)
+
+    def locate(self) -> Place:
+        """Bring the site up to date, and say at which viewpoint the robot is."""
+        self._check_ready()
+        self.at_viewpoint = False
+        self._refresh()
+        here, spots = self._here, self._spots_within(_NEARBY)
+        surroundings = Surroundings(self._floor(here, _NEARBY + 1), here)
+        distances = surroundings.distances(spots)
+        if not distances:  # it is hemmed in, or off its track
+            seen = surroundings.floor.in_sight
+            distances = {name: math.dist(here, spot) for name, spot in spots.items() if seen(here, spot)}
+        if not distances:
+            raise NotYetError("the robot has no room to reach a viewpoint: move it, or what stands round it")
+        nearest = min(distances, key=distances.__getitem__)
+        loyalty = min(_LOYALTY, _LOYALTY_SHARE * distances[nearest] + _STILL)
+        if math.dist(here, self._located_at) < _STILL and distances[nearest] > self._near:
+            loyalty = math.inf
+        if self._viewpoint not in distances or distances[self._viewpoint] > distances[nearest] + loyalty:
+            self._viewpoint = nearest
+        self._located_at = here
+        self.at_viewpoint = distances[self._viewpoint] <= self._near
+        return replace(self.site.place(self._viewpoint, self.pose.yaw), exact=self.at_viewpoint)
+
+    def approach(self, viewpoint: str) -> list[tuple[float, float]]:
+        """Waypoints from the robot to a viewpoint, in the site's frame. Raises `BlockedError` if there is no way."""
+        self._check_ready()
+        if viewpoint not in self.site.positions:
+            raise BlockedError(f"viewpoint {viewpoint!r} is not in the site, or no longer")
+        self._leg = self._viewpoint, viewpoint
+        waypoints = self._surroundings_to(viewpoint).waypoints(self._spot(viewpoint))
+        if waypoints is None:
+            self.block(viewpoint)
+            raise BlockedError(f"there is no clear way to viewpoint {viewpoint}")
+        return [(x, y) for x, y in waypoints.tolist()]
+
+    def block(self, viewpoint: str) -> None:
+        """The robot was stopped on its way to a viewpoint: close the edge, or the viewpoint if it was there already."""
+        if not self.localised or self._scan is None or viewpoint not in self.site.positions:
+            return
+        starts = {self._viewpoint, self._leg[0] if self._leg[1] == viewpoint else ""} - {viewpoint, ""}
+        for _ in range(_SURE_SCANS if self._registration.settled else 0):
+            self._occupancy.add(self._scan, self.pose, self._radius)
+        here, goal = self._here, self._spot(viewpoint)
+        surroundings = self._surroundings_to(viewpoint)
+        is_seen = not surroundings.is_straight(goal)
+        self._refresh(force=True)
+        edges = {frozenset((start, viewpoint)) for start in starts if self.site.graph.has_edge(start, viewpoint)}
+        if edges or not is_seen:
+            distance = max(math.dist(here, goal), 1e-6)
+            self._closures.close(edges, here + (goal - here) * min((self._radius + _AHEAD) / distance, 1), not is_seen)
+            self._refresh(force=True)
+
+    @property
+    def _here(self) -> np.ndarray:
+        return np.array(self.pose[:2])
+
+    def _spot(self, viewpoint: str) -> np.ndarray:
+        return np.array(self.site.positions[viewpoint][:2])
+
+    def _spots_within(self, metres: float) -> dict[str, np.ndarray]:
+        here, positions = self.pose[:2], self.site.positions
+        return {name: self._spot(name) for name in sorted(positions) if math.dist(here, positions[name][:2]) <= metres}
+
+    def _check_ready(self) -> None:
+        if not self.localised:
+            raise NotYetError("the scan does not match the site's map yet: give an initial pose, or move the robot")
+        if self._scan is None:
+            raise NotYetError("no laser scan with a pose has come yet")
+        self._allowed.check(self.pose.x, self.pose.y, self._radius)
+
+    @property
+    def _allowed(self) -> Zones:
+        x, y = self._began or self._zones.centre
+        return replace(self._zones, centre=(x, y))
+
+    def _floor(self, centre: np.ndarray | None, reach: float) -> Floor:
+        grid = self._occupancy.grid if centre is None else self._occupancy.around(centre, reach)
+        assert grid is not None
+        limits: list[Limit] = [self._allowed, self._closures]
+        return Floor(grid, self._radius, [*limits, self._track] if self._track else limits)
+
+    def _surroundings_to(self, viewpoint: str) -> Surroundings:
+        here, goal = self._here, self._spot(viewpoint)
+        return Surroundings(self._floor((here + goal) / 2, math.dist(here, goal) / 2 + _DETOUR_ROOM), here)
+
+    def _mark_due(self, spot: np.ndarray) -> None:
+        column, row = (spot // (AREA_REACH / 2)).astype(int).tolist()
+        self._due[column, row] = spot
+
+    def _refresh(self, force: bool = False) -> None:
+        """Lay the graph round the robot, and wherever else it may be out of date."""
+        site, here = self.site, self._here
+        if not (force or self._due or not self._laid_all):
+            return
+        if self._occupancy.changed or site.grid is None:
+            site.grid = self._occupancy.snapshot(site.notes)
+        site.notes[BEGAN] = self._began
+        if self._track:
+            site.notes[TRACK] = self._track.points
+        centres = [here]
+        for spot in self._due.values():
+            if all(np.abs(spot - centre).max() > AREA_REACH * 2 / 3 for centre in centres):
+                centres.append(spot)
+        pinned = self._spots_within(self._near)
+        paused = self._track is not None and self._rested >= PAUSE_SCANS
+        growing = not self._track and (self._occupancy.chart is None or self._charts.latest is not None)
+        job = Job(None, here, not site.positions, pinned, self._closures.edges, growing, rooms=not self._track)
+        for centre in centres[::-1] if self._laid_all else [None]:
+            claim = job.claim or (paused and not pinned and (centre is here or centre is None))
+            lay(site, self._floor(centre, FLOOR_REACH), replace(job, centre=centre, claim=claim))
+            job = replace(job, claim=not site.positions)
+        for edge in job.closed:  # a viewpoint that was laid again may have been given such an edge's end as its name
+            site.remove_edge(*edge)
+        self._laid_all, self._stale = True, False
+        self._due.clear()
+
+
+def _check_pose(pose: Pose, what: str) -> None:
+    if not all(abs(part) <= MAX_COORDINATE for part in pose):
+        raise RobotError(f"the {what} must be finite and within {MAX_COORDINATE:.0e} m, not {tuple(pose)}")

@@ -1,0 +1,182 @@
+"""Where the pose source's frame lies in the site's: found from a scan, and kept through drift and jumps."""
+
+import math
+
+import numpy as np
+
+from aps_nav.geometry import Pose
+from aps_nav.mapping.grid import Grid
+from aps_nav.space.charts import agreement
+from aps_nav.space.matching import Matcher
+from aps_nav.space.occupancy import MAPPED_RANGE, Occupancy
+from aps_nav.space.scan import Scan
+
+LEVER = 2.0  # metres: a turn counts as the motion of a point this far away
+
+# Sizes of motions, in metres.
+_KEYFRAME, _NEW_MATCHER = 0.3, 1.0
+_JOLT = 0.25  # a step that differs by this much from the last may be a jump
+_LEAP = 1.0  # a step this long is a jump, unless the scan says otherwise
+_NOISE = 0.035  # the matcher's own error: a smaller offset is no evidence of drift
+_SAME_PLACE = 0.5
+# Counts of scans.
+_KEYFRAME_SCANS, _MATCHER_SCANS = 5, 50
+_LOST_AFTER = 10
+_HINT_SCANS, _HINT_EVERY = 30, 5
+_SEARCH_EVERY, _SEARCH_AT_REST_EVERY = 20, 100
+# Counts of keyframes.
+_DRIFT_EVIDENCE, _DRIFT_MEMORY = 3, 60
+# Scores.
+_CLEAR_GAIN, _TIE = 0.15, 0.03
+_USABLE, _GOOD, _STRICT = 0.3, 0.6, 0.85
+_COLLAPSE = 0.4  # of the last good score
+_GAIN = 0.6  # the share of an offset that one keyframe corrects
+
+
+def size_of(first: Pose, second: Pose) -> float:
+    """How far apart two poses are, turning included."""
+    x, y, yaw = first.inverse().compose(second)
+    return math.hypot(x, y, LEVER * yaw)
+
+
+class Registration:
+    """`pose` is the robot's in the site's frame. It and `site_from_source` mean nothing unless `localised`."""
+
+    def __init__(self, occupancy: Occupancy) -> None:
+        self.localised = occupancy.grid is None
+        self.site_from_source = self.pose = Pose()
+        self._occupancy = occupancy
+        self._source: Pose | None = None
+        self._step = self._keyframe = self._matched_at = self._searched_at = Pose()
+        self._matcher: Matcher | None = None
+        self._whole: Matcher | None = None
+        self._hint: tuple[Pose, int] | None = None  # the site_from_source that it implies, and its age
+        self._early_hint: Pose | None = None
+        self._was_localised = False
+        self._since_keyframe, self._since_matcher, self._since_search = _KEYFRAME_SCANS, 0, _SEARCH_AT_REST_EVERY
+        self._misfits = self._offsets = self._drifting = 0
+        self._score = 0.0
+
+    def hint(self, pose: Pose) -> None:
+        """Check a rough pose against the next scans."""
+        self._early_hint = pose
+
+    def update(self, scan: Scan, source: Pose, given: Grid | None) -> bool:
+        """Follow the robot. Says whether the scan is a keyframe, placed well enough to be mapped."""
+        last, self._source = self._source, source
+        step = last.inverse().compose(source) if last else Pose()
+        expected, jolted = self.pose.compose(self._step), size_of(self._step, step) > _JOLT
+        self._step, self.pose = step, self.site_from_source.compose(source)
+        if self._occupancy.grid is None:
+            return True
+        if self._try_hint(scan) or (not self.localised and self._find(scan, given)):
+            self.localised, self._step, self._score, self._misfits = True, Pose(), _GOOD, 0
+            self._whole = self._matcher = None
+            return True
+        self._since_keyframe += 1
+        self._since_matcher += 1
+        due = self._since_keyframe >= _KEYFRAME_SCANS or size_of(self._keyframe, self.pose) >= _KEYFRAME
+        if not self.localised or not (due or jolted or self._misfits):
+            return False
+        self._register(scan, expected if jolted else None)
+        self._keyframe, self._since_keyframe = self.pose, 0
+        if self._misfits >= _LOST_AFTER:
+            self.localised, self._was_localised, self._since_search = False, True, _SEARCH_AT_REST_EVERY
+        return not self._misfits
+
+    def on_new_chart(self, scan: Scan, site_from_grid: Pose) -> None:
+        """The source and its grid share a frame, so trust that frame unless the scan fits it worse."""
+        assert self._source is not None
+        self._matcher, pose = None, site_from_grid.compose(self._source)
+        matcher = self._matcher_at(self.pose)
+        if pose != self.pose and matcher.score(scan, pose) >= max(matcher.score(scan, self.pose) - _TIE, _GOOD):
+            self.site_from_source, self.pose = site_from_grid, pose
+
+    @property
+    def settled(self) -> bool:
+        """The last scan was placed on the grid."""
+        return self.localised and not self._misfits
+
+    def _register(self, scan: Scan, expected: Pose | None) -> None:
+        """`expected` is where the robot is if the source's last step was no motion, but a jump of its frame."""
+        reported, jumped = self.pose, False
+        matcher = self._matcher_at(expected or reported)
+        if expected is not None and size_of(expected, reported) > MAPPED_RANGE:
+            jumped = True
+            pose, score = matcher.refine(scan, expected)
+        else:
+            pose, score = matcher.refine(scan, reported)
+            if expected is not None:
+                other, other_score = matcher.refine(scan, expected)
+                jumped = other_score > score + (-_TIE if size_of(expected, reported) > _LEAP else _TIE)
+                pose, score = (other, other_score) if jumped else (pose, score)
+        collapsed = self._score >= _GOOD and score < _COLLAPSE * self._score
+        self._misfits, self._score = (self._misfits + 1, self._score) if collapsed else (0, score)
+        usable = score >= _USABLE and not collapsed
+        if jumped and expected is not None:
+            self._step = Pose()
+            self._move_to(pose if usable else expected)
+        elif usable:
+            self._correct(pose, score - matcher.score(scan, reported))
+
+    def _correct(self, matched: Pose, gain: float) -> None:
+        """Move towards the matched pose, but only once the source has shown itself to be off."""
+        self._offsets = self._offsets + 1 if size_of(self.pose, matched) > _NOISE and gain > -_TIE else 0
+        shown = self._offsets >= _DRIFT_EVIDENCE or gain > _CLEAR_GAIN
+        self._drifting = _DRIFT_MEMORY if shown else max(self._drifting - 1, 0)
+        if self._drifting and gain > -_TIE:
+            share = 1.0 if gain > _CLEAR_GAIN else _GAIN
+            self._move_to(self.pose.compose(Pose(*(share * part for part in self.pose.inverse().compose(matched)))))
+
+    def _move_to(self, pose: Pose) -> None:
+        assert self._source is not None
+        self.pose = Pose(*map(float, pose))
+        self.site_from_source = self.pose.compose(self._source.inverse())
+
+    def _matcher_at(self, pose: Pose) -> Matcher:
+        stale = self._since_matcher >= _MATCHER_SCANS or size_of(self._matched_at, pose) > _NEW_MATCHER
+        if self._matcher is None or stale:
+            self._matcher = Matcher(self._occupancy.around(np.array(pose[:2]), MAPPED_RANGE + _NEW_MATCHER))
+            self._matched_at, self._since_matcher = pose, 0
+        return self._matcher
+
+    def _try_hint(self, scan: Scan) -> bool:
+        assert self._source is not None
+        if self._early_hint is not None:
+            self._hint, self._early_hint = (self._early_hint.compose(self._source.inverse()), 0), None
+        if self._hint is None:
+            return False
+        frame, age = self._hint
+        self._hint = (frame, age + 1) if age < _HINT_SCANS else None
+        if age % _HINT_EVERY or (pose := self._confirm(scan, frame.compose(self._source), 0)) is None:
+            return False
+        self._hint = None
+        self._move_to(pose)
+        return True
+
+    def _confirm(self, scan: Scan, rough: Pose, least: float) -> Pose | None:
+        grid = self._occupancy.around(np.array(rough[:2]), 2 * MAPPED_RANGE)
+        pose = (matcher := Matcher(grid)).confirm(scan, rough) if grid.cells.size else None
+        return pose if pose and matcher.score(scan, pose) >= least else None
+
+    def _find(self, scan: Scan, given: Grid | None) -> bool:
+        """Look for the robot on the whole grid, now and then."""
+        source, grid = self._source, self._occupancy.grid
+        assert source is not None and grid is not None
+        self._since_search += 1
+        moved = size_of(self._searched_at, source) > _KEYFRAME or self._was_localised
+        if self._since_search < (_SEARCH_EVERY if moved else _SEARCH_AT_REST_EVERY):
+            return False
+        self._since_search, self._searched_at = 0, source
+        self._whole = self._whole or Matcher(grid)
+        found = self._whole.search(scan)
+        near = self._confirm(scan, self.pose, _STRICT)
+        if near and found and size_of(near, found) > _SAME_PLACE:
+            return False
+        # Fresh odometry reads zero in any room. So where the search is in doubt, the source's word counts only
+        # if it was right a moment ago, or if it comes with a map that is the site's own.
+        trusted = self._was_localised or (given and agreement(grid, Pose(), given, unknown_counts=True) >= _STRICT)
+        pose = found or (near if trusted and near and size_of(near, self.pose) <= _SAME_PLACE else None)
+        if pose and (size_of(pose, self.pose) > _NOISE or not near):
+            self._move_to(pose)
+        return pose is not None

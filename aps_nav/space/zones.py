@@ -1,0 +1,78 @@
+"""Where the robot's owner lets it go."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import shapely
+
+from aps_nav.datasets.geojson import read_shapes
+from aps_nav.errors import ApsError, RobotError
+from aps_nav.mapping.grid import Grid
+from aps_nav.space.floor import SUBPIXEL_BITS, pixels, subpixels
+
+
+@dataclass(frozen=True)
+class Zones:
+    """The robot's whole disc stays inside `boundary`, outside `keep_out`, and within `radius` metres of `centre`.
+
+    All are in the site's frame, and a radius of 0 is no limit. A cartographer sets `centre` to where the site began.
+    """
+
+    boundary: shapely.Geometry | None = None
+    keep_out: shapely.Geometry | None = None
+    radius: float = 0.0
+    centre: tuple[float, float] = (0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        if not self.radius >= 0:
+            raise ApsError(f"the radius to explore must be a number of metres, or 0 for no limit, not {self.radius}")
+
+    def forbidden(self, grid: Grid) -> np.ndarray:
+        """True at the cells that are forbidden, even in part."""
+        mask = np.zeros(grid.cells.shape, np.uint8)
+        window = shapely.box(*grid.centres(np.array([-2, len(mask) + 1]), np.array([-2, mask.shape[1] + 1])).flat)
+        outside = None if self.boundary is None else window.difference(self.boundary)
+        inside = None if self.keep_out is None else window.intersection(self.keep_out)
+        for polygon in shapely.get_parts(shapely.buffer([outside, inside], grid.resolution / 2, quad_segs=2)):
+            rings = [subpixels(grid, shapely.get_coordinates(ring)) for ring in shapely.get_rings(polygon)]
+            if rings:
+                cv2.fillPoly(mask, rings, 1, shift=SUBPIXEL_BITS)
+        if self.radius:
+            (column, row), (rows, columns) = pixels(grid, np.array(self.centre)), np.indices(mask.shape, sparse=True)
+            mask |= np.hypot(rows - row, columns - column) + 0.5 > self.radius / grid.resolution
+        return mask.view(bool)
+
+    def check(self, x: float, y: float, robot_radius: float) -> None:
+        """Raise `RobotError` if a robot that stands here is not wholly on allowed floor."""
+        disc = shapely.Point(x, y).buffer(robot_radius)
+        if self.boundary is not None and not self.boundary.covers(disc):
+            where = "outside its boundary"
+        elif self.keep_out is not None and self.keep_out.intersects(disc):
+            where = "in a keep-out zone"
+        elif self.radius and math.dist((x, y), self.centre) + robot_radius > self.radius:
+            where = f"beyond {self.radius:g} m from where the site began"
+        else:
+            return
+        raise RobotError(f"the robot, at x={x:.2f} y={y:.2f}, stands {where}: move it by hand, or change the zones")
+
+
+def read_zones(boundary: Path | None, keep_out: Path | None, radius: float) -> Zones:
+    """Read zones from files of GeoJSON polygons, in metres."""
+    inside = _read_area(boundary) if boundary else None
+    if boundary and inside is None:
+        raise ApsError(f"the boundary {boundary} holds no polygon")
+    zones = Zones(inside, _read_area(keep_out) if keep_out else None, radius)
+    if inside is not None and zones.keep_out is not None and zones.keep_out.covers(inside):
+        raise ApsError(f"the keep-out zones of {keep_out} cover all of the boundary {boundary}")
+    return zones
+
+
+def _read_area(path: Path) -> shapely.Geometry | None:
+    shapes = read_shapes(path)
+    for number, shape in enumerate(shapes, 1):
+        if not shape.geometry.area:
+            raise ApsError(f"{path}: zone {shape.name or number} has no area; a zone must be a polygon")
+    return shapely.union_all([shape.geometry for shape in shapes]) if shapes else None
