@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -31,13 +31,15 @@ def journal_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-journal")
 
 
-def create(path: Path) -> None:
-    """Make a file with no records. It appears whole, so an empty file is always a damaged one."""
+def create(path: Path, records: Iterable[tuple[str, str, bytes | None]] = ()) -> None:
+    """Make a file with these records. It appears whole, so an empty file is always a damaged one."""
     journal_of(path).unlink(missing_ok=True)
     with replacing(path) as scratch:
         scratch.write_bytes(b"")
-        with closing(sqlite3.connect(scratch)) as connection:
-            connection.executescript(_SCHEMA)
+        with closing(Database(scratch, writable=True)) as database, database.connection:
+            database.connection.executescript(f"PRAGMA journal_mode = MEMORY; {_SCHEMA}")
+            for record in records:
+                database.write(*record)
 
 
 class Database:

@@ -16,8 +16,7 @@ from aps_nav.files import exclusive
 from aps_nav.mapping.database import PANORAMA, RECORDS, Database, create, journal_of
 from aps_nav.mapping.observation import Panorama
 from aps_nav.mapping.records import Snapshot, panorama_body, panorama_of, site_of
-from aps_nav.mapping.robot import Observer, survey
-from aps_nav.mapping.site import Place, Site
+from aps_nav.mapping.site import Site
 
 FILE_NAME = "site.sqlite3"
 
@@ -55,12 +54,6 @@ class SiteStore:
     def commit(self) -> None:
         """Write all that changed in `site` since the last commit, or none of it."""
         self._commit()
-
-    def survey(self, robot: Observer) -> Place:
-        """Add the robot's place to the site, with what it sees there, and commit that."""
-        place = survey(robot, self.site)
-        self.commit()
-        return place
 
     def write_panorama(self, viewpoint: str, panorama: Panorama) -> None:
         """Keep a viewpoint's panorama in place of its last, in one commit with the site's changes."""
@@ -101,6 +94,21 @@ class SiteStore:
             for record in (*now.changes(self._saved), *extras):
                 self._database.write(*record)
         self._saved = now
+
+
+def check_vacant(folder: Path) -> None:
+    """Fail unless a new site can go in `folder`."""
+    if folder.exists() and not folder.is_dir():
+        raise ApsError(f"{folder} is a file; name a folder for the site")
+    if (folder / FILE_NAME).exists():
+        raise ApsError(f"{folder} already holds a site; remove it, or name another folder")
+
+
+def write_site(site: Site, folder: Path) -> None:
+    """Save a new site. It appears whole or not at all, and never in place of another."""
+    with exclusive(folder, "site"), _guarded(folder / FILE_NAME):
+        check_vacant(folder)
+        create(folder / FILE_NAME, Snapshot().after(site).changes(Snapshot()))
 
 
 def read_site(folder: Path) -> tuple[Site, Adapted]:
