@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from aps_nav.space.matching_walls import Surfaces, Walls
 from aps_nav.space.scan import Scan
 
 HINT_METRES, HINT_RADIANS = 1.5, math.radians(45)  # how far `confirm` looks
-CONFIRM_SCORE, SEARCH_SCORE = 0.7, 0.8  # the least that each accepts
 
 _MAX_BEAMS = 360
 _MIN_ECHOES = 20
@@ -23,9 +23,23 @@ _OVERSHOOT = 0.2  # metres at a beam's end that may lie in a wall
 _THROUGH_COST = 2.0  # a beam through a wall counts as this many echoes in the open, which a person may cause
 _WEIGHT_RANGES = (0.5, 4.0)  # metres: a beam weighs as its length, since near beams crowd on little surface
 _MIN_KNOWN = 0.6  # the share of the echoes that must be on mapped ground for a full score
-_CONFIRM_CANDIDATES, _SEARCH_CANDIDATES = 12, 48
 _SAME_METRES, _SAME_RADIANS = 0.3, math.radians(10)
-_MARGIN = 0.12  # by which the best pose must outscore any other
+_MARGIN = 0.15  # by which the best pose must outscore any other
+_OVERRULE = 0.1  # by which a pose elsewhere must outscore the one at a hint, to void it
+_PATCH = 0.25  # metres: surface is measured by counting the squares of this size that hold an echo
+
+
+class _Proof(NamedTuple):
+    """What a pose must show. A bare corner scores well in any building, so a score is not enough."""
+
+    candidates: int  # poses that are compared
+    score: float
+    surface: float  # metres of surface that lie on walls,
+    lead: float  # and that times the margin over the next best pose
+
+
+_CONFIRM = _Proof(candidates=12, score=0.7, surface=3.0, lead=2.0)
+_SEARCH = _Proof(candidates=48, score=0.8, surface=7.5, lead=2.8)
 
 
 class Matcher:
@@ -33,7 +47,7 @@ class Matcher:
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self._walls = Walls(grid)
+        self._walls, self._tolerance = Walls(grid), _TOLERANCE + grid.resolution / 2
 
     def score(self, scan: Scan, pose: Pose) -> float:
         """From 0 to 1, how well the grid explains the scan. Echoes on unmapped ground count neither way."""
@@ -42,8 +56,7 @@ class Matcher:
         hits, ranges, ends = scan.hits[beams], scan.ranges[beams], pose.apply(scan.ends[beams])
         if hits.sum() < _MIN_ECHOES:
             return 0.0
-        whole = _TOLERANCE + grid.resolution / 2
-        on_wall = hits * (2 - self._walls.distances(ends, 2 * whole) / whole).clip(0, 1)
+        on_wall = hits * (2 - self._walls.distances(ends, 2 * self._tolerance) / self._tolerance).clip(0, 1)
         through = self._through_walls(pose.apply(scan.origin), Pose(yaw=pose.yaw).apply(scan.directions[beams]), ranges)
         through &= hits  # dark and shiny walls give no echo
         known = hits & ((on_wall > 0) | through | (grid.sample(grid.cells, ends, UNKNOWN) != UNKNOWN))
@@ -61,28 +74,44 @@ class Matcher:
         """The one pose near a person's rough `hint` that fits the scan, if there is one."""
         if not np.isfinite(hint).all():
             return None
-        rough = self._correlator.candidates(scan.points, _CONFIRM_CANDIDATES, (hint, HINT_METRES, HINT_RADIANS))
-        return self._choose(scan, rough, CONFIRM_SCORE)
+        rough = self._correlator.candidates(scan.points, _CONFIRM.candidates, (hint, HINT_METRES, HINT_RADIANS))
+        pose = self._choose(scan, rough, _CONFIRM)
+        if pose is None or math.dist(pose[:2], hint[:2]) > HINT_METRES:
+            return None
+        # The hint may be wrong: it picks among poses that fit alike, but does not outweigh one that fits better.
+        bar = self.score(scan, pose) + _OVERRULE
+        anywhere = self._correlator.candidates(scan.points, _CONFIRM.candidates) if bar < 1 else []
+        overruled = any(score > bar and not _same(pose, other) for score, other, _ in self._rank(scan, anywhere))
+        return None if overruled else pose
 
     def search(self, scan: Scan) -> Pose | None:
         """The one pose on the whole grid that fits the scan, if there is one."""
-        return self._choose(scan, self._correlator.candidates(scan.points, _SEARCH_CANDIDATES), SEARCH_SCORE)
+        return self._choose(scan, self._correlator.candidates(scan.points, _SEARCH.candidates), _SEARCH)
 
     @cached_property
     def _correlator(self) -> Correlator:
         return Correlator(self.grid)
 
-    def _choose(self, scan: Scan, rough: list[Pose], least: float) -> Pose | None:
-        """The best of the rough poses once refined, unless it is poor, loose, or has a rival."""
+    def _rank(self, scan: Scan, rough: list[Pose]) -> list[tuple[float, Pose, bool]]:
+        """The rough poses refined, best first: each one's score, itself, and whether the walls fix it."""
         surfaces = Surfaces(scan)
         fits = [self._walls.fit(surfaces, pose) for pose in rough]
-        ranked = sorted(((self.score(scan, pose), pose, fixed) for pose, fixed in fits), reverse=True)
+        return sorted(((self.score(scan, pose), pose, fixed) for pose, fixed in fits), reverse=True)
+
+    def _choose(self, scan: Scan, rough: list[Pose], proof: _Proof) -> Pose | None:
+        """The best of the rough poses once refined, unless it is poor, loose, or has a rival."""
+        ranked = self._rank(scan, rough)
         if not ranked:
             return None
         best, pose, fixed = ranked[0]
         rival = max((score for score, other, _ in ranked if not _same(pose, other)), default=0.0)
         on_floor = self.grid.sample(self.grid.cells, np.array(pose[:2]), UNKNOWN) == FREE
-        return pose if best >= least and best - rival >= _MARGIN and fixed and on_floor else None
+        echoes = pose.apply(scan.points)
+        matched = echoes[np.isfinite(self._walls.distances(echoes, self._tolerance))]
+        surface, margin = _PATCH * len(np.unique(matched // _PATCH, axis=0)), best - rival
+        good = best >= proof.score and surface >= proof.surface
+        alone = margin >= _MARGIN and margin * surface >= proof.lead
+        return pose if good and alone and fixed and on_floor else None
 
     def _through_walls(self, origin: np.ndarray, directions: np.ndarray, ranges: np.ndarray) -> np.ndarray:
         """(N,) whether each beam crosses a wall. One that grazes a corner has a clear line beside it."""
