@@ -51,10 +51,8 @@ def report_directions(houses: list[House]) -> None:
             pose = Pose(*written[-1].goal, float(seed))
     lengths = [length_of(directions.path) for directions in written]
     in_range = sum(LEAST_LENGTH <= length <= MOST_LENGTH for length in lengths)
-    print(f"directions: {in_range} of {len(lengths)} in range, mean {mean(lengths):.1f} m,", end=" ")
-    print(
-        f"{mean(len(one.rooms) for one in written):.1f} rooms, {mean(len(one.text.split()) for one in written):.0f} words"
-    )
+    rooms, words = mean(len(one.rooms) for one in written), mean(len(one.text.split()) for one in written)
+    print(f"{in_range}/{len(lengths)} directions in range; {mean(lengths):.1f} m, {rooms:.1f} rooms, {words:.0f} words")
 
 
 def report_recognition(houses: list[House]) -> None:

@@ -94,7 +94,7 @@ def _captioned(image: np.ndarray, text: str, colour: Colour) -> np.ndarray:
     caption = np.full((_LINE * len(lines) + _MARGIN, width, 3), _PAPER, np.uint8)
     for row, line in enumerate(lines, 1):
         cv2.putText(caption, line, (0, row * _LINE), _FONT, _FONT_SCALE, colour, 1, cv2.LINE_AA)
-    return cv2.copyMakeBorder(np.vstack([image, caption]), *[_MARGIN] * 4, cv2.BORDER_CONSTANT, value=_PAPER)
+    return np.pad(np.vstack([image, caption]), [(_MARGIN, _MARGIN)] * 2 + [(0, 0)], constant_values=_PAPER[0])
 
 
 def _joined(images: list[np.ndarray], axis: int) -> np.ndarray:

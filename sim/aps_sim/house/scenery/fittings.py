@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from random import Random
 
-from aps_sim.house.scenery.solids import (
-    BLACK, CHROME, CLOTHS, PORCELAIN, STEEL, WHITE, WOODS, Finish, Solid, Span, about, ball, disc, post, slots,
-)  # fmt: skip
+from aps_sim.house.scenery.finishes import BLACK, CHROME, CLOTHS, PORCELAIN, STEEL, WHITE, WOODS, Finish
+from aps_sim.house.scenery.solids import Solid, Span, about, ball, disc, post, slots
 from aps_sim.house.scenery.textures import Texture
 
 _WORKTOP = Finish((70, 68, 66), Texture.STONE, gloss=0.4)

@@ -8,7 +8,8 @@ from aps_sim.house.layout import WALL, Room
 from aps_sim.house.plan import House
 from aps_sim.house.rectangle import Rectangle
 from aps_sim.house.scenery import fittings, living, private
-from aps_sim.house.scenery.solids import CLOTHS, WHITE, WOODS, Finish, Solid, Span, about, slots
+from aps_sim.house.scenery.finishes import CLOTHS, WHITE, WOODS, Finish
+from aps_sim.house.scenery.solids import Solid, Span, about, slots
 from aps_sim.house.scenery.textures import Texture
 
 CEILING, DOOR_HEIGHT = 2.6, 2.05  # metres

@@ -6,9 +6,8 @@ from random import Random
 import numpy as np
 
 from aps_nav.geometry import Pose
-from aps_sim.house.scenery.solids import (
-    BLACK, BRASS, CLOTHS, LINEN, PORCELAIN, WHITE, WOODS, Finish, Solid, about, ball, disc, post, slots,
-)  # fmt: skip
+from aps_sim.house.scenery.finishes import BLACK, BRASS, CLOTHS, LINEN, PORCELAIN, WHITE, WOODS, Finish
+from aps_sim.house.scenery.solids import Solid, about, ball, disc, post, slots
 from aps_sim.house.scenery.textures import Texture
 
 _BINDINGS = ((150, 40, 36), (36, 58, 110), (40, 90, 60), (225, 215, 190), (30, 30, 32), (200, 150, 60), (235, 235, 235))

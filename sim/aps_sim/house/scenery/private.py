@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from random import Random
 
-from aps_sim.house.scenery.solids import (
-    BLACK, BRASS, CHROME, CLOTHS, LINEN, WHITE, WOODS, Finish, Solid, about, ball, post, slots,
-)  # fmt: skip
+from aps_sim.house.scenery.finishes import BLACK, BRASS, CHROME, CLOTHS, LINEN, WHITE, WOODS, Finish
+from aps_sim.house.scenery.solids import Solid, about, ball, post, slots
 from aps_sim.house.scenery.textures import Texture
 
 _QUILTS = ((196, 130, 124), (130, 152, 192), (206, 184, 140))
