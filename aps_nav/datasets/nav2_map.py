@@ -120,9 +120,9 @@ def _aligned(cells: np.ndarray, resolution: float, origin: Pose) -> Grid:
     turned = Grid(np.empty((rows, columns), np.int8), resolution, (west, south))
     for first in range(0, rows, _BAND):
         band = turned.cells[first : first + _BAND]
-        down, across = np.indices(band.shape)
+        down, across = np.meshgrid(np.arange(len(band)), np.arange(columns), indexing="ij")
         band[:] = source.sample(cells, origin.inverse().apply(turned.centres(down + first, across)), UNKNOWN)
     # Sampling alone could miss a cell, and so open a thin wall.
-    walls = turned.index(origin.apply(source.centres(*np.nonzero(cells == OCCUPIED))))
-    turned.cells[walls] = OCCUPIED
+    walls = source.centres(*np.nonzero(cells == OCCUPIED))
+    turned.cells[turned.index(origin.apply(walls))] = OCCUPIED
     return turned

@@ -38,6 +38,8 @@ class GreedyNavigator:
         self._memory = self._follower.read(torch.from_numpy(self._vocabulary.encode(instructions)))
         self._trails: list[list[str]] = [[] for _ in instructions]
         self._stopped = torch.zeros(len(instructions), dtype=torch.bool)
+        self._log_probabilities = torch.zeros(len(instructions), dtype=torch.double)
+        self._choices = torch.zeros(len(instructions), dtype=torch.long)
 
     @torch.no_grad()
     def act(self, situations: Sequence[Situation]) -> list[str | None]:
@@ -48,7 +50,8 @@ class GreedyNavigator:
         trails = []
         for trail, situation in zip(self._trails, situations, strict=True):
             trail.append(situation.viewpoint)
-            trails.append([nodes[situation.site][viewpoint] for viewpoint in trail])
+            numbers = nodes[situation.site]  # a viewpoint on the trail may since have been dropped
+            trails.append([numbers.get(viewpoint, numbers[situation.viewpoint]) for viewpoint in trail])
         trail_nodes = torch.tensor(trails)
         walk = Walk.begin(world, trail_nodes[:, -1], torch.tensor([situation.yaw for situation in situations]))
         walk = replace(walk, trail=trail_nodes, stopped=self._stopped)
@@ -57,10 +60,17 @@ class GreedyNavigator:
         returning = (walk.targets[:, :, None] == trail_nodes[:, None]).any(dim=2)
         returning[:, STOP] = False
         slots = logits.masked_fill(returning, -torch.inf).argmax(dim=1)
+        chosen = logits.log_softmax(dim=1).gather(1, slots[:, None])[:, 0]
+        self._log_probabilities += chosen.masked_fill(self._stopped, 0)
+        self._choices += ~self._stopped
         walk = walk.step(slots)
         self._memory, self._stopped = memory.after(slots), walk.stopped
         moves = zip(walk.node.tolist(), walk.stopped.tolist(), strict=True)
         return [None if stopped else world.names[node] for node, stopped in moves]
+
+    def confidences(self) -> list[float]:
+        """The geometric mean of the probabilities that the follower gave to each instruction's choices."""
+        return (self._log_probabilities / self._choices.clamp_min(1)).exp().tolist()
 
     def _world_of(self, sites: list[Site]) -> World:
         key = [(site, site.revision) for site in sites]

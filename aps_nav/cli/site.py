@@ -1,0 +1,77 @@
+"""`aps-nav site`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from aps_nav.cli.progress import note
+from aps_nav.errors import ApsError
+
+if TYPE_CHECKING:
+    from aps_nav.mapping.grid import Grid
+    from aps_nav.mapping.site import Site, Tag
+
+ROBOT_RADIUS, MIN_RADIUS, MAX_RADIUS = 0.18, 0.01, 2.0  # metres
+
+site_app = Typer(help="Work with saved sites.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@site_app.command("import")
+def import_site(
+    yaml: Annotated[Path, Option("--map", metavar="YAML", help="A map in the format of Nav2's map server.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder of the new site.")],
+    landmarks: Annotated[
+        list[Path] | None,
+        Option(metavar="GEOJSON", help="Named points and regions, in the map's metres. May be given several times."),
+    ] = None,
+    robot_radius: Annotated[float, Option(metavar="METRES", help="Edges keep this far from walls.")] = ROBOT_RADIUS,
+) -> None:
+    """Make a site from a Nav2 map."""
+    from aps_nav.datasets.nav2_map import read_map
+    from aps_nav.mapping.site import Site
+    from aps_nav.mapping.storage import check_vacant, write_site
+    from aps_nav.space.layout import lay_graph
+
+    if not MIN_RADIUS <= robot_radius <= MAX_RADIUS:
+        raise ApsError(f"--robot-radius is {robot_radius}; it must be {MIN_RADIUS} to {MAX_RADIUS} metres")
+    check_vacant(out)
+    site, grid = Site(), read_map(yaml)
+    site.tags = [tag for path in landmarks or () for tag in _read_tags(path, grid)]
+    lay_graph(site, grid, robot_radius)
+    if not len(site):
+        raise ApsError(f"{yaml} has no free space for a robot of radius {robot_radius} m; check negate and resolution")
+    write_site(site, out)
+    print(f"{out}: {_summary(site, grid)}")
+
+
+def _read_tags(path: Path, grid: "Grid") -> "list[Tag]":
+    """The tags of a file's named shapes that are on the map. It says how many are not."""
+    import shapely
+
+    from aps_nav.datasets.geojson import read_shapes
+
+    (west, south), (rows, columns) = grid.origin, grid.cells.shape
+    east, north = west + columns * grid.resolution, south + rows * grid.resolution
+    shapes, extent = read_shapes(path), shapely.box(west, south, east, north)
+    named = [shape for shape in shapes if shape.name]
+    kept = [shape for shape in named if extent.intersects(shape.geometry)]
+    if shapes and not named:
+        raise ApsError(f'no feature of {path} has a "name" among its properties')
+    if named and not kept:
+        span = f"x {west:g} to {east:g}, y {south:g} to {north:g}"
+        raise ApsError(f"no feature of {path} is on the map ({span}); coordinates must be metres in the map's frame")
+    for count, fault in ((len(shapes) - len(named), "with no name"), (len(named) - len(kept), "outside the map")):
+        if count:
+            note(f"{path}: left out {count} of {len(shapes)} features, {fault}")
+    return [tag for shape in kept for tag in shape.tags()]
+
+
+def _summary(site: "Site", grid: "Grid") -> str:
+    import networkx as nx
+
+    from aps_nav.mapping.grid import FREE
+
+    area, parts = (grid.cells == FREE).sum() * grid.resolution**2, nx.number_connected_components(site.graph)
+    graph = f"{len(site)} viewpoints, {len(site.graph.edges)} edges, {parts} connected part{'s' * (parts > 1)}"
+    return f"{graph}, {len(site.tags)} tags, {area:.0f} square metres of free space"
