@@ -104,8 +104,8 @@ def explore_r2r(data: Path, starts: int) -> None:
             site = Site()
             *_, (_, driven) = explore(robots[0], site)
             ratios.append(np.divide([driven, nearest_frontier(robots[1], Site())], tree_length(site)))
-    tour, nearest = np.mean(ratios, axis=0)
-    print(f"{len(ratios)} runs, travel ÷ MST: tour {tour:.3f}, nearest frontier {nearest:.3f}")
+    ours, nearest = np.mean(ratios, axis=0)
+    print(f"{len(ratios)} runs, travel ÷ MST: {ours:.3f}; by the nearest frontier, {nearest:.3f}")
 
 
 def main() -> None:

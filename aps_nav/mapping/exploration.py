@@ -1,4 +1,4 @@
-"""Exploring a building with little travel: plan a tour of the nearest frontier viewpoints, and take its first step."""
+"""Exploring a building with little travel: of the near frontier viewpoints, see first those that lie out of the way."""
 
 import heapq
 import math
@@ -6,15 +6,16 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from aps_nav.errors import ApsError, BlockedError
 from aps_nav.mapping.robot import Robot, survey
 from aps_nav.mapping.site import Place, Site
 
-TOUR_STOPS = 16
-LIKELY_EDGE = 3.0  # metres; unvisited viewpoints this near are likely to prove joined
-LIKELY_COST = 1.2
+CANDIDATES = 6
+# A viewpoint that is left behind costs a trip back. These are the metres worth driving to see it now, for each
+# metre of its mean distance from the rest of the frontier, and of its distance from the nearest of that.
+REMOTENESS, LONELINESS = 0.6, 0.3
+LONELIEST = 4.0  # metres
 MAX_FAILURES = 3  # of one move, after which it is not tried again
 
 Move = tuple[str, str]
@@ -74,27 +75,26 @@ def _plan(site: Site, here: str, barred: Collection[Move], metres: float) -> lis
     if here in site.frontier and (here, here) not in barred:
         return [here, here]
     frontier = site.frontier - {here}
-    reached, before = _search(site, here, frontier, TOUR_STOPS + 1, barred)
+    reached, before = _search(site, here, frontier, CANDIDATES, barred)
     stops = [name for name, distance in reached.items() if distance <= metres]
     if not stops:
         return []
-    stops, beyond = stops[:TOUR_STOPS], frontier.difference(stops[:TOUR_STOPS]) if len(stops) > TOUR_STOPS else set()
-    # Row 0 is the robot. The last column is the end of the tour: on to the rest of the frontier, if there is more.
-    costs = [[0.0, *(reached[stop] for stop in stops), 0.0]]
-    for stop in stops:
-        distances, _ = _search(site, stop, stops, len(stops), ())
-        onward = min(_search(site, stop, beyond, 1, ())[0].values(), default=0.0) if beyond else 0.0
-        costs.append([reached[stop], *(_likely(site, stop, other, distances[other]) for other in stops), onward])
-    route = [stops[_tour(costs)[1] - 1]]
+    # A robot that learns of edges only by visiting their ends does better to guess by straight lines.
+    sees_ahead = any(other in frontier for name in frontier for other in site.graph.adj[name])
+
+    def cost(stop: str) -> float:
+        others = frontier - {stop}
+        if sees_ahead:
+            distances = list(_search(site, stop, others, len(others), ())[0].values())
+        else:
+            distances = [math.dist(site.positions[stop], site.positions[other]) for other in others]
+        remoteness = math.fsum(distances) / max(len(distances), 1)
+        return reached[stop] - REMOTENESS * remoteness - LONELINESS * min([*distances, LONELIEST])
+
+    route = [min(stops, key=cost)]
     while route[-1] != here:
         route.append(before[route[-1]])
     return route[::-1]
-
-
-def _likely(site: Site, first: str, second: str, known: float) -> float:
-    """The distance to expect between two unvisited viewpoints, whose own edges may not be known yet."""
-    straight = math.dist(site.positions[first], site.positions[second])
-    return min(known, LIKELY_COST * straight) if straight <= LIKELY_EDGE and site.grid is None else known
 
 
 def _search(
@@ -115,33 +115,3 @@ def _search(
             if other not in before and (name, other) not in barred:
                 heapq.heappush(queue, (distance + edge["weight"], other, name))
     return reached, before
-
-
-def _tour(costs: list[list[float]]) -> list[int]:
-    """A short order of all stops, from the first column to the last: nearest first, then improved by local changes."""
-    end = len(costs)
-    tour, left = [0], list(range(1, end))
-    while left:
-        tour.append(min(left, key=costs[tour[-1]].__getitem__))
-        left.remove(tour[-1])
-    tour.append(end)
-    while better := _improved(tour, costs):
-        tour = better
-    return tour
-
-
-def _improved(tour: list[int], costs: list[list[float]]) -> list[int] | None:
-    """The tour with one stretch reversed (2-opt) or moved (Or-opt), if that is shorter."""
-    for first in range(1, len(tour) - 1):
-        for last in range(first, len(tour) - 1):
-            left, head, tail, right = tour[first - 1], tour[first], tour[last], tour[last + 1]
-            joints = costs[left][head] + costs[tail][right] - 1e-6
-            if costs[left][tail] + costs[head][right] < joints:
-                return tour[:first] + tour[last : first - 1 : -1] + tour[last + 1 :]
-            if last - first < 3:
-                stretch, rest = tour[first : last + 1], tour[:first] + tour[last + 1 :]
-                for gap, (a, b) in enumerate(pairwise(rest), 1):
-                    for moved in (stretch, stretch[::-1]):
-                        if costs[a][moved[0]] + costs[moved[-1]][b] - costs[a][b] + costs[left][right] < joints:
-                            return rest[:gap] + moved + rest[gap:]
-    return None

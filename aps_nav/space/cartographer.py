@@ -138,6 +138,8 @@ class Cartographer:
         if waypoints is None:
             self.block(viewpoint)
             raise BlockedError(f"there is no clear way to viewpoint {viewpoint}")
+        if self._track:
+            self._track.follow(np.vstack([self._here, waypoints]))
         return [(x, y) for x, y in waypoints.tolist()]
 
     def block(self, viewpoint: str) -> None:

@@ -47,7 +47,7 @@ class Closures:
 
     def forbidden(self, grid: Grid) -> np.ndarray:
         """True at the unseen obstacles."""
-        mask = np.zeros(grid.cells.shape, bool)
+        mask: np.ndarray = np.zeros(grid.cells.shape, bool)
         for closure in self._active:
             row, column = grid.index(closure.spot)
             if closure.solid and 0 <= row < mask.shape[0] and 0 <= column < mask.shape[1]:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from aps_nav.space.floor import Floor
+from aps_nav.space.floor import LEAST_SLACK, Floor, pixels
 
 WIDEST = 1.3  # metres between the jambs
 DEPTH = 0.55  # how far from the gap the floor must have widened
 WIDENING, LEAST_WIDENING = 0.15, 0.04  # metres of clearance gained on the wider side, and on the other
 JAMB_DEPTHS = (0.05, 0.2, 0.35)  # a jamb is solid this far back, which a chair's leg is not
 APART = 0.7  # gaps nearer than this are one doorway
+WAY_ROUND = 1.8  # metres within which the two sides must not meet otherwise
 DIRECTIONS = 16
 
 _YAWS = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
@@ -24,6 +25,12 @@ class Doorway(NamedTuple):
 
     middle: np.ndarray
     jamb: np.ndarray
+
+    def cut(self, layer: np.ndarray, floor: Floor, corner: tuple[int, int] = (0, 0)) -> None:
+        """Clear the cells across the gap, in a layer that begins at a column and row of the floor."""
+        ends = pixels(floor.grid, np.array([self.middle - self.jamb, self.middle + self.jamb])) - corner
+        first, second = np.rint(ends).astype(int).tolist()
+        cv2.line(layer.view(np.uint8), first, second, 0, 2)
 
 
 def find_doorways(floor: Floor, to_wall: np.ndarray, spots: np.ndarray) -> list[Doorway]:
@@ -49,6 +56,17 @@ def find_doorways(floor: Floor, to_wall: np.ndarray, spots: np.ndarray) -> list[
     best, doorways = scores.max(axis=1), []
     while np.isfinite(best.max(initial=-np.inf)):
         index = best.argmax()
-        doorways.append(Doorway(middles[index], half[index] * _ACROSS[scores[index].argmax()]))
+        doorway = Doorway(middles[index], half[index] * _ACROSS[scores[index].argmax()])
+        if _parts_the_floor(floor, doorway):
+            doorways.append(doorway)
         best[np.hypot(*(middles - middles[index]).T) < APART] = -np.inf
     return doorways
+
+
+def _parts_the_floor(floor: Floor, doorway: Doorway) -> bool:
+    """Whether there is no short way round, as there is between two pillars."""
+    box, distances = floor.disc(doorway.middle, WAY_ROUND)
+    near = ((floor.slack[box] >= LEAST_SLACK) & (distances <= WAY_ROUND)).view(np.uint8)
+    doorway.cut(near, floor, (box[1].start, box[0].start))
+    labels = cv2.connectedComponents(near, connectivity=4)[1]
+    return len(np.unique(labels[(labels > 0) & (distances <= 4 * floor.resolution)])) > 1

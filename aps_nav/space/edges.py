@@ -12,8 +12,9 @@ from aps_nav.space.floor import AMPLE_SLACK, LEAST_SLACK, TIGHT_SLACK, WANTED_SL
 from aps_nav.space.paths import Ways, length_of, straighten
 
 LONGEST_EDGE = 4.0  # metres
-FULL_DEGREE = 5  # a viewpoint with this many edges takes only those that the graph needs
-NEEDED, WORTHWHILE = 1.6, 1.04  # how much longer the way would be without an edge
+# Edges are added shortest first, in rounds: while both ends have fewer edges than the first number, and if the way
+# would otherwise be longer by the second. The last round passes close by other viewpoints, as R2R's edges do.
+ROUNDS = ((math.inf, 1.6), (5, 1.04), (4, 0.0))
 LONGEST_DETOUR = 5.0  # metres; neighbours that the graph parts by more are joined round the corner
 BEND_REACH, BEND_APART = 1.0, 1.2  # metres: from the way that a bend serves, and at best from other viewpoints
 BEND_CANDIDATES = 250
@@ -23,7 +24,9 @@ APART_WORTH, LENGTH_COST = 0.1, 0.02  # metres of slack that a metre is worth
 class Draft:
     """A graph being worked on. `spots` holds those of its viewpoints that lie on `floor`."""
 
-    def __init__(self, floor: Floor, graph: nx.Graph, spots: dict[str, np.ndarray], closed: Collection[frozenset[str]]):
+    def __init__(
+        self, floor: Floor, graph: nx.Graph, spots: dict[str, np.ndarray], closed: Collection[frozenset[str]]
+    ) -> None:
         self.floor, self.graph, self.spots, self._closed = floor, graph, spots, closed
         self.new: list[str] = []
 
@@ -57,16 +60,15 @@ class Draft:
             edge = frozenset((names[i], names[j]))
             if edge & inner and edge not in self._closed and slack >= (LEAST_SLACK if edge in old else WANTED_SLACK):
                 clear.append((round(length, 6), names[i], names[j]))
-        spare = []
-        for length, first, second in sorted(clear):
-            if not self._is_within(first, second, NEEDED * length):
-                self._join(first, second)
-            else:
-                spare.append((length, first, second))
-        for length, first, second in spare:
-            has_room = max(graph.degree[first], graph.degree[second]) < FULL_DEGREE
-            if has_room and not self._is_within(first, second, WORTHWHILE * length):
-                self._join(first, second)
+        for most_edges, detour in ROUNDS:
+            for length, first, second in sorted(clear):
+                has_room = max(graph.degree[first], graph.degree[second]) < most_edges
+                if (
+                    has_room
+                    and not graph.has_edge(first, second)
+                    and not self._is_within(first, second, detour * length)
+                ):
+                    self._join(first, second)
 
     def bridge(self, reachable: np.ndarray) -> None:
         """Join viewpoints that are neighbours on the floor but not in the graph, by way of new ones at the bends."""

@@ -13,6 +13,7 @@ from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.site import Site
 from aps_nav.space.edges import LONGEST_EDGE, Draft
 from aps_nav.space.floor import LEAST_SLACK, TIGHT_SLACK, WANTED_SLACK, Floor, Limit
+from aps_nav.space.occupancy import DRAWN, OBSTACLES
 from aps_nav.space.placement import SPACING, Placement
 
 AREA_REACH = 7.0  # metres each way from its centre that a partial layout changes
@@ -49,7 +50,9 @@ def lay_graph(site: Site, grid: Grid, robot_radius: float, allowed: Limit | None
     """
     check_radius(robot_radius)
     lay(site, Floor(grid, robot_radius, [allowed] if allowed else []), Job())
-    site.grid = grid
+    if grid is not site.grid:
+        site.grid = grid
+        site.notes.update({DRAWN: False, OBSTACLES: []})
 
 
 def check_radius(robot_radius: float) -> None:
@@ -74,14 +77,15 @@ def lay(site: Site, floor: Floor, job: Job) -> None:
         outdated = name in unproven and name in tentative and _is_outdated(floor, spots[name], tentative[name])
         if stranded or outdated or floor.slack_at(spots[name]) < LEAST_SLACK:
             draft.remove(name)
-    claimed = _claim(draft, job.robot) if job.claim and job.robot is not None else []
+    if job.claim and job.robot is not None:
+        _claim(draft, job.robot)
     lookouts = _place(draft, reachable, job, site.observations)
     draft.link(job.covers)
     placed = len(draft.new)
     draft.bridge(reachable)
     if len(draft.new) > placed:
         draft.link(job.covers)
-    _drop_islands(draft, unproven.union(draft.new).difference(claimed))
+    _drop_islands(draft, unproven.union(draft.new).difference(_robots_own(draft, job.robot)))
 
     names = _name(site, draft, {name: spot for name, spot in spots.items() if name not in draft.spots})
     for new, name in names.items():
@@ -116,13 +120,24 @@ def _step_out(floor: Floor, robot: np.ndarray, slack: float) -> tuple[int, int] 
     return (int(rows[fits[0]]), int(columns[fits[0]])) if len(fits) else None
 
 
-def _claim(draft: Draft, robot: np.ndarray) -> list[str]:
-    """Add a viewpoint where the robot stands, or else at the nearest spot with room."""
-    if draft.floor.slack_at(robot) >= WANTED_SLACK:
-        return [draft.add(robot)]
-    cell = _step_out(draft.floor, robot, WANTED_SLACK + draft.floor.resolution)
-    cell = cell or _step_out(draft.floor, robot, TIGHT_SLACK)
-    return [draft.add(draft.floor.centre(cell))] if cell else []
+def _claim(draft: Draft, robot: np.ndarray) -> None:
+    """Add a viewpoint where the robot stands, or else at the nearest spot with room, unless there is one."""
+    floor, spot = draft.floor, robot
+    if floor.slack_at(robot) < WANTED_SLACK:
+        cell = _step_out(floor, robot, WANTED_SLACK + floor.resolution) or _step_out(floor, robot, TIGHT_SLACK)
+        if cell is None:
+            return
+        spot = floor.centre(cell)
+    if all(math.dist(spot, other) > SAME_SPOT for other in draft.spots.values()):
+        draft.add(spot)
+
+
+def _robots_own(draft: Draft, robot: np.ndarray | None) -> list[str]:
+    """The nearest viewpoint that the robot can see, if there is one."""
+    if robot is None:
+        return []
+    near = sorted((math.dist(robot, spot), name) for name, spot in draft.spots.items())
+    return [name for gap, name in near if gap <= SPACING and draft.floor.in_sight(robot, draft.spots[name])][:1]
 
 
 def _place(draft: Draft, reachable: np.ndarray, job: Job, observed: Collection[str]) -> list[str]:

@@ -18,6 +18,9 @@ MAPPED_RANGE = 8.0  # metres; farther beams are too sparse, and too sensitive to
 DRAWN, OBSTACLES = "grid_is_drawn", "passing_obstacles"  # keys of `site.notes`
 
 _CLEARING_RANGE = 5.0  # metres; beyond it a thin obstacle can slip between beams
+_SILENT_RANGE = 3.0  # metres that a beam with no echo shows free; it may have met glass or something dark
+_ECHO_DEPTH = 0.02  # metres; since echoes outweigh passes, noise would else thicken each wall by about this
+_FIRST_FLOOR = 0.2  # metres round the robot's first spot that count as free until they are seen
 _GROWTH = 2.0  # metres of spare grid on a side that had to grow
 # Log-odds, in steps. A cell is occupied above zero, so two echoes mark it and at most six passes clear it.
 _HIT, _MISS, _SUREST_FREE, _SUREST_OCCUPIED = 3, -1, -4, 6
@@ -34,7 +37,7 @@ class Occupancy:
         self.grid: Grid | None = None
         self.chart: Grid | None = None
         self.changed = False  # since the last snapshot
-        self._odds = np.zeros((0, 0), np.int8)
+        self._odds: np.ndarray = np.zeros((0, 0), np.int8)
         self._open = np.zeros((0, 0), bool)  # the chart's cells on which obstacles may come and go
         if saved is not None and notes.get(DRAWN):
             self.grid = Grid(saved.cells.copy(), saved.resolution, saved.origin)
@@ -68,9 +71,13 @@ class Occupancy:
         """Take in a scan. The floor under the robot is free, even where the laser cannot see it."""
         centre, laser = np.array(pose[:2]), pose.apply(scan.origin)
         outline = pose.apply(_outline(scan))
-        distances = np.hypot(*scan.points.T)
-        echoes = pose.apply(scan.points[(distances > robot_radius) & (distances < MAPPED_RANGE)])
-        everything = np.vstack([outline, echoes, centre - robot_radius, centre + robot_radius])
+        ends = scan.ends + _ECHO_DEPTH * scan.directions
+        distances = np.hypot(*ends.T)
+        echoes = pose.apply(ends[scan.hits & ~scan.too_close & (distances > robot_radius) & (distances < MAPPED_RANGE)])
+        stand = robot_radius
+        if self.grid is None:  # a robot whose laser sees only ahead needs some floor to set out from
+            stand = min(robot_radius + math.hypot(*scan.origin) + _FIRST_FLOOR, distances.min(initial=math.inf))
+        everything = np.vstack([outline, echoes, centre - stand, centre + stand])
         low, high = everything.min(axis=0) - _CHART_BLUR, everything.max(axis=0) + _CHART_BLUR
         if self.chart is None:
             self._grow(low, high)
@@ -86,7 +93,7 @@ class Occupancy:
         cv2.fillPoly(swept, [subpixels(window, outline)], 1, shift=SUBPIXEL_BITS)
         passed = cv2.erode(swept, _AROUND).view(bool)
         passed &= (window.cells != OCCUPIED) | _disc(window, laser, _CLEARING_RANGE)
-        passed |= _disc(window, centre, robot_radius) & (window.cells != OCCUPIED)
+        passed |= _disc(window, centre, max(stand, robot_radius)) & (window.cells != OCCUPIED)
         hit = np.zeros_like(passed)
         hit[window.index(echoes[window.sample(np.ones_like(hit), echoes, False).astype(bool)])] = True
         if self.chart is not None:
@@ -142,7 +149,7 @@ def _outline(scan: Scan) -> np.ndarray:
         return scan.origin[None]
     yaws = np.arctan2(scan.directions[:, 1], scan.directions[:, 0])
     steps = np.abs(wrap(np.roll(yaws, -1) - yaws))
-    ranges = np.where(scan.too_close, 0, scan.ranges.clip(max=MAPPED_RANGE))
+    ranges = np.where(scan.too_close, 0, np.minimum(scan.ranges, np.where(scan.hits, MAPPED_RANGE, _SILENT_RANGE)))
     reach = np.minimum(ranges, np.roll(ranges, -1)) * (steps <= min(_GAP * np.median(steps), _WIDEST_STEP))
     sides = np.stack([scan.directions, np.roll(scan.directions, -1, axis=0)], axis=1)
     return scan.origin + (sides * reach[:, None, None]).reshape(-1, 2)

@@ -5,7 +5,7 @@ import numpy as np
 
 from aps_nav.mapping.grid import UNKNOWN
 from aps_nav.space.doorways import Doorway, find_doorways
-from aps_nav.space.floor import WANTED_SLACK, Floor, distance_to, pixels
+from aps_nav.space.floor import WANTED_SLACK, Floor, distance_to
 
 # All in metres.
 SPACING = 2.0  # a viewpoint covers the floor of its own room this far
@@ -41,9 +41,8 @@ class Placement:
         """Put a viewpoint in each doorway, and one in each room that has none."""
         floor = self._floor
         self._doorways = find_doorways(floor, self._to_wall, self._reachable & (floor.slack >= WANTED_SLACK))
-        for middle, jamb in self._doorways:
-            first, second = np.rint(pixels(floor.grid, np.array([middle - jamb, middle + jamb]))).astype(int).tolist()
-            cv2.line(self._rooms.view(np.uint8), first, second, 0, 2)
+        for doorway in self._doorways:
+            doorway.cut(self._rooms, floor)
         self.mark_all()
         for middle, _ in self._doorways:
             if floor.grid.sample(self._standable, middle, False) and not floor.grid.sample(self._taken, middle, True):

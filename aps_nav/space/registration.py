@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from aps_nav.geometry import Pose
-from aps_nav.mapping.grid import Grid
+from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from aps_nav.mapping.rays import cells_along
 from aps_nav.space.charts import agreement
 from aps_nav.space.matching import Matcher
 from aps_nav.space.occupancy import MAPPED_RANGE, Occupancy
@@ -30,6 +31,7 @@ _DRIFT_EVIDENCE, _DRIFT_MEMORY = 3, 60
 _CLEAR_GAIN, _TIE = 0.15, 0.03
 _USABLE, _GOOD, _STRICT = 0.3, 0.6, 0.85
 _COLLAPSE = 0.4  # of the last good score
+_CLASHING, _BEAM_SHARE = 0.4, 0.9  # shares of the beams, and of a beam's length that is checked for walls
 _GAIN = 0.6  # the share of an offset that one keyframe corrects
 
 
@@ -37,6 +39,15 @@ def size_of(first: Pose, second: Pose) -> float:
     """How far apart two poses are, turning included."""
     x, y, yaw = first.inverse().compose(second)
     return math.hypot(x, y, LEVER * yaw)
+
+
+def _clashes(scan: Scan, pose: Pose, grid: Grid) -> bool:
+    """Whether many beams end on free floor or cross a wall. A scan of new or empty ground does neither."""
+    echoes, laser = pose.apply(scan.points[np.hypot(*scan.points.T) < MAPPED_RANGE]), pose.apply(scan.origin)
+    if not len(echoes) or not grid.cells.size:
+        return False
+    crossing = (cells_along(grid, laser, laser + _BEAM_SHARE * (echoes - laser)) == OCCUPIED).any(axis=1)
+    return bool((crossing | (grid.sample(grid.cells, echoes, UNKNOWN) == FREE)).sum() > _CLASHING * len(scan.ranges))
 
 
 class Registration:
@@ -110,14 +121,18 @@ class Registration:
                 other, other_score = matcher.refine(scan, expected)
                 jumped = other_score > score + (-_TIE if size_of(expected, reported) > _LEAP else _TIE)
                 pose, score = (other, other_score) if jumped else (pose, score)
-        collapsed = self._score >= _GOOD and score < _COLLAPSE * self._score
+        collapsed = self._score >= _GOOD and score < _COLLAPSE * self._score and _clashes(scan, pose, matcher.grid)
+        if collapsed and self._misfits == 1 and (mended := self._confirm(scan, pose, 0)):  # as after a wheel slipped
+            self._misfits = 0
+            self._move_to(mended)
+            return
         self._misfits, self._score = (self._misfits + 1, self._score) if collapsed else (0, score)
         usable = score >= _USABLE and not collapsed
         if jumped and expected is not None:
             self._step = Pose()
             self._move_to(pose if usable else expected)
         elif usable:
-            self._correct(pose, score - matcher.score(scan, reported))
+            self._correct(pose, score - matcher.score(scan, reported) if size_of(pose, reported) > _NOISE else 0)
 
     def _correct(self, matched: Pose, gain: float) -> None:
         """Move towards the matched pose, but only once the source has shown itself to be off."""
@@ -170,7 +185,7 @@ class Registration:
         self._since_search, self._searched_at = 0, source
         self._whole = self._whole or Matcher(grid)
         found = self._whole.search(scan)
-        near = self._confirm(scan, self.pose, _STRICT)
+        near = self._confirm(scan, self.pose, 0 if self._was_localised else _STRICT)
         if near and found and size_of(near, found) > _SAME_PLACE:
             return False
         # Fresh odometry reads zero in any room. So where the search is in doubt, the source's word counts only

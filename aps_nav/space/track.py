@@ -1,10 +1,12 @@
 """The floor that a person has driven the robot over, which is the only floor known to have no drop."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
+import shapely
 
 from aps_nav.mapping.grid import Grid
 from aps_nav.space.floor import SUBPIXEL_BITS, subpixels
@@ -12,6 +14,8 @@ from aps_nav.space.floor import SUBPIXEL_BITS, subpixels
 MARGIN = 0.2  # metres beside the floor that the robot swept, which count as driven over
 _SQUARE = 0.1  # metres; one point is kept for each square, so the track grows with area and not with time
 _LONGEST_STEP = 0.5  # metres; the way between poses farther apart is not known
+_ON_ROUTE = 0.3  # metres from its own route, beyond which a person must have taken over
+_HELD = 10  # spots, a square apart, that then count after all
 
 
 class Track:
@@ -21,6 +25,8 @@ class Track:
         self._reach = robot_radius + MARGIN
         self._points: dict[tuple[int, int], list[float]] = {}
         self._last: tuple[float, float] | None = None
+        self._route: shapely.LineString | None = None
+        self._held: deque[tuple[float, float]] = deque(maxlen=_HELD)
         for x, y in points:
             self._keep(x, y)
 
@@ -29,8 +35,22 @@ class Track:
         """The spots, as JSON."""
         return list(self._points.values())
 
+    def follow(self, route: np.ndarray) -> None:
+        """The robot will drive a route (N, 2) by itself. That adds nothing, or the track would creep outwards."""
+        self._route = shapely.LineString(route)
+
     def extend(self, x: float, y: float) -> bool:
         """Add the way to a spot from the last one. Says whether any of it was new."""
+        if self._route is not None and self._route.distance(shapely.Point(x, y)) <= _ON_ROUTE:
+            if not self._held or math.dist(self._held[-1], (x, y)) >= _SQUARE:
+                self._held.append((x, y))
+            return False
+        added = [self._reach_to(*spot) for spot in (*self._held, (x, y))]
+        self._route = None
+        self._held.clear()
+        return any(added)
+
+    def _reach_to(self, x: float, y: float) -> bool:
         before, start = len(self._points), self._last
         if start is None or math.dist(start, (x, y)) > _LONGEST_STEP:
             start = x, y

@@ -32,7 +32,7 @@ class Zones:
 
     def forbidden(self, grid: Grid) -> np.ndarray:
         """True at the cells that are forbidden, even in part."""
-        mask = np.zeros(grid.cells.shape, np.uint8)
+        mask: np.ndarray = np.zeros(grid.cells.shape, np.uint8)
         window = shapely.box(*grid.centres(np.array([-2, len(mask) + 1]), np.array([-2, mask.shape[1] + 1])).flat)
         outside = None if self.boundary is None else window.difference(self.boundary)
         inside = None if self.keep_out is None else window.intersection(self.keep_out)
