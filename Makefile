@@ -7,7 +7,7 @@ WORKSPACE := pyproject.toml ros2_ws/build.sh aps_nav/stack/nodes.py \
 
 SCAN ?= 8194nk5LbLH
 EPISODES ?= $(DATA)/R2R_val_unseen.json
-RESULTS ?= runs/demo.json
+RESULTS ?= runs/replay.json
 
 $(STAMP): $(WORKSPACE)
 	ros2_ws/build.sh
@@ -16,11 +16,14 @@ $(STAMP): $(WORKSPACE)
 setup: $(STAMP)
 	$(BIN)/python -m aps_nav.cli.prefetch
 
-demo:
-	@test -n "$(DATA)" || { echo "make demo needs DATA=DIR, an R2R folder: see docs/data.md" >&2; exit 1; }
-	$(MAKE) $(STAMP)
+# With DATA=DIR, an R2R folder, it replays a Matterport building instead of the house.
+demo: setup
+ifdef DATA
 	$(BIN)/aps-nav replay --data "$(DATA)" --episodes "$(EPISODES)" --scan "$(SCAN)" --out "$(RESULTS)"
 	$(BIN)/aps-nav score --data "$(DATA)" --episodes "$(EPISODES)" --partial "$(RESULTS)"
+else
+	$(BIN)/aps-nav demo
+endif
 
 test: setup
 	$(BIN)/pytest

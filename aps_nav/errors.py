@@ -21,6 +21,10 @@ class BlockedError(RobotError):
     """The way was blocked. The site has closed the edge, so another route may be planned."""
 
 
+class FrameJumpError(RobotError):
+    """The frame of the robot's pose jumped during a move."""
+
+
 class NotYetError(RobotError):
     """The robot lacks something that may yet come, such as a sensor or the knowledge of where it is."""
 

@@ -6,4 +6,4 @@ from launch import LaunchDescription
 
 def generate_launch_description() -> LaunchDescription:
     """The stack's nodes."""
-    return describe_launch(replay=False)
+    return describe_launch()

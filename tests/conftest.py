@@ -17,7 +17,8 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ["ROS_LOCALHOST_ONLY"] = "1" if os.environ.get("ROS_DISTRO") == "humble" else "0"
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = str(40 + os.getpid() % 60)
     os.environ.pop("ROS_STATIC_PEERS", None)
     if workspace.SETUP_SCRIPT.exists() and not workspace.is_sourced():

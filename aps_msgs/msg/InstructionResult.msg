@@ -11,6 +11,7 @@ uint16 FAULT=6
 # Cut short.
 uint16 CANCELED=7
 uint16 MOVE_LIMIT=8
+uint16 BLOCKED=9
 
 std_msgs/Header header
 string instruction

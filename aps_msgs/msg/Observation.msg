@@ -14,3 +14,6 @@ bool open_vocabulary
 # Features: VIEWS rows of equal length, or none. They fit only weights trained on the same backbone.
 float32[] features
 string backbone
+
+# The views that the camera covered. The others hold zeros.
+bool[36] visible

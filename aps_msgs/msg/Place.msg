@@ -4,3 +4,5 @@ string building
 string viewpoint
 geometry_msgs/Pose pose
 Viewpoint[] neighbours
+# The robot stands near enough to the viewpoint to observe for it.
+bool exact

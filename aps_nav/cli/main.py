@@ -5,12 +5,15 @@ import sys
 
 import typer
 
+from aps_nav.cli.demo import demo
 from aps_nav.cli.follow import follow
+from aps_nav.cli.plan import plan
 from aps_nav.cli.progress import note
 from aps_nav.cli.replay import replay
 from aps_nav.cli.score import score
 from aps_nav.cli.see import see
-from aps_nav.cli.stack import UP_EPILOG, say, start, stop, up
+from aps_nav.cli.site import site_app
+from aps_nav.cli.stack import UP_EPILOG, finish, say, start, stop, up
 from aps_nav.cli.train import train
 from aps_nav.errors import ApsError, describe
 
@@ -22,8 +25,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command(epilog=UP_EPILOG)(up)
-for _command in (say, start, stop, replay, follow, score, see, train):
+for _command in (say, start, stop, finish, demo, replay, follow, score, plan, see, train):
     app.command()(_command)
+app.add_typer(site_app, name="site")
 
 
 def main() -> None:

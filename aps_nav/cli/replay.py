@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 from aps_nav.cli import options
 from aps_nav.stack.arguments import ADAPT_STEPS
-from aps_nav.stack.nodes import REPLAY_DEFAULTS, plan_stack
+from aps_nav.stack.nodes import REPLAY_DEFAULTS, REPLAYER, plan_stack
 from aps_nav.stack.signals import Interruption
 from aps_nav.stack.supervisor import supervise
 from aps_nav.stack.workspace import enter_workspace
@@ -30,7 +30,7 @@ def replay(
 ) -> None:
     """Run the real nodes in a Matterport building: pre-explore, then send each instruction on the topic."""
     given = {name: str(value) for name, value in locals().items() if value is not None}
-    processes = plan_stack({**REPLAY_DEFAULTS, "namespace": f"replay_{os.getpid()}", **given}, replay=True)
+    processes = plan_stack({**REPLAY_DEFAULTS, "namespace": f"replay_{os.getpid()}", **given}, REPLAYER)
     enter_workspace()
     from aps_nav.datasets.connectivity import read_graph
     from aps_nav.datasets.episodes import of_scan, read_episodes

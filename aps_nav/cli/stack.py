@@ -1,4 +1,4 @@
-"""The commands that run the stack or talk to it: `up`, `say`, `start` and `stop`."""
+"""The commands that run the stack or talk to it: `up`, `say`, `start`, `stop` and `finish`."""
 
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ from aps_nav.stack.workspace import enter_workspace
 
 # The \b keeps the help from re-wrapping the lines.
 UP_EPILOG = "\b\nLaunch arguments:\n" + "\n".join(
-    f"  {f'{name}:={ARGUMENTS[name].default}':22}{ARGUMENTS[name].help}" for name in argument_names(replay=False)
+    f"  {f'{name}:={ARGUMENTS[name].default}':28}{ARGUMENTS[name].help}" for name in argument_names()
 )
 
 
@@ -64,6 +64,14 @@ def stop(namespace: Namespace = "") -> None:
     from aps_nav.ros import commands, names
 
     print(commands.trigger(namespace, names.STOP))
+
+
+def finish(namespace: Namespace = "") -> None:
+    """End exploring, so that the robot adapts to what it has seen."""
+    enter_workspace()
+    from aps_nav.ros import commands, names
+
+    print(commands.trigger(namespace, names.FINISH))
 
 
 def _whereabouts(viewpoint: Any) -> str:

@@ -28,6 +28,6 @@ def survey(robot: Observer, site: Site) -> Place:
     """Add the robot's place to the site, and look around if it has not been here before."""
     place = robot.locate()
     site.add_place(place)
-    if place.viewpoint in site.frontier:
+    if place.exact and place.viewpoint in site.frontier:
         site.add_observation(place.viewpoint, robot.observe())
     return place

@@ -7,8 +7,10 @@ import numpy as np
 import torch
 from torch.nn.functional import avg_pool2d
 
-from aps_nav.mapping.observation import Observation
+from aps_nav.geometry import VIEWS
+from aps_nav.mapping.observation import Observation, Panorama
 from aps_nav.perception.backbone import Backbone
+from aps_nav.perception.cameras import decode
 from aps_nav.perception.imagenet import WORDS, landmark_evidence
 from aps_nav.perception.panorama import check_rgb, cut_views, is_panorama
 
@@ -25,15 +27,23 @@ _CPU_BATCH, _GPU_BATCH = 4, 12
 class Extractor:
     """Turns panoramas into observations, and photos into landmarks."""
 
-    def __init__(self, backbone: Backbone) -> None:
-        self._backbone = backbone
+    def __init__(self, backbone: Backbone, view_size: tuple[int, int] = (INPUT_WIDTH, INPUT_HEIGHT)) -> None:
+        self._backbone, self._view_size = backbone, view_size
         self._batch = _CPU_BATCH if backbone.device.type == "cpu" else _GPU_BATCH
         self.backbone_name = backbone.name
 
-    def observe(self, panorama: np.ndarray, yaw: float) -> Observation:
-        """The 36 views' features and evidence, from an RGB panorama whose centre looks along `yaw`."""
-        features, evidence = self._encode(cut_views(panorama, yaw, INPUT_WIDTH, INPUT_HEIGHT))
-        return Observation(WORDS, evidence, features=features, backbone=self.backbone_name)
+    def observe(self, panorama: np.ndarray, yaw: float, visible: np.ndarray | None = None) -> Observation:
+        """Features and evidence of the `visible` (36,) views, from an RGB panorama whose centre looks along `yaw`."""
+        visible = np.ones(VIEWS, bool) if visible is None else visible
+        features = np.zeros((VIEWS, self._backbone.network.num_features), np.float32)
+        evidence = np.zeros((VIEWS, len(WORDS)), np.float32)
+        if visible.any():
+            features[visible], evidence[visible] = self._encode(cut_views(panorama, yaw, *self._view_size)[visible])
+        return Observation(WORDS, evidence, features=features, backbone=self.backbone_name, visible=visible)
+
+    def observe_packed(self, panorama: Panorama) -> Observation:
+        """The same, from a panorama as a site keeps it."""
+        return self.observe(decode(panorama.jpeg), panorama.yaw, panorama.visible)
 
     def landmarks(self, image: np.ndarray) -> dict[str, float]:
         """The words with any evidence in an RGB photo, or in any view of a 2:1 panorama. Strongest first."""

@@ -1,12 +1,13 @@
 """The protocol that every navigator follows, and the loop that drives robots with one."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from aps_nav.errors import BlockedError
 from aps_nav.mapping.robot import Robot, survey
-from aps_nav.mapping.site import Site
+from aps_nav.mapping.site import Place, Site
 from aps_nav.stack.arguments import MAX_MOVES
 
 
@@ -31,39 +32,73 @@ class Navigator(Protocol):
     def act(self, situations: Sequence[Situation]) -> list[str | None]:
         """For each instruction, the neighbouring viewpoint to go to, or None from when it is done."""
 
+    def confidences(self) -> list[float]:
+        """For each instruction, from 0 to 1, how sure the navigator is of its choices so far."""
+
 
 @dataclass
 class Journey:
-    """One robot following one instruction. `route` grows as it goes."""
+    """One robot following one instruction. `on_arrival` hears of each place reached, and the metres so far."""
 
     instruction: str
     robot: Robot
     site: Site
+    on_arrival: Callable[[Place, float], None] = lambda place, distance: None
 
     def __post_init__(self) -> None:
         self.route: list[str] = []
         self.distance = 0.0  # metres
+        self.moves = 0  # begun, whether or not they got there
+        self.is_cut_short = False  # the limit came in the middle of a detour
         self.arrived = False  # the navigator chose to stop, within the limit of moves
 
-    def look_around(self) -> Situation:
-        """Survey the place that the robot has come to, and add it to the route."""
+    @property
+    def situation(self) -> Situation:
+        """What the robot knew when it last looked around."""
+        return Situation(self.site, self._place.viewpoint, self._place.yaw)
+
+    def look_around(self) -> None:
+        """Survey the place where the robot is, and add it to the route if it is a new one."""
         place = survey(self.robot, self.site)
-        if self.route:
-            self.distance += math.dist(self.site.positions[self.route[-1]], place.position)
-        self.route.append(place.viewpoint)
-        return Situation(self.site, place.viewpoint, place.yaw)
+        if self.route[-1:] != [place.viewpoint]:
+            self.distance += math.dist(self._place.position, place.position) if self.route else 0
+            self.route.append(place.viewpoint)
+            self.on_arrival(place, self.distance)
+        self._place: Place = place
+
+    def go_to(self, target: str, max_moves: int) -> None:
+        """Drive to a neighbour. If the way is blocked, go round by the site's shortest route."""
+        way = [target]
+        while way and self.moves < max_moves:
+            self.moves += 1
+            blocked = None
+            try:
+                self.robot.move_to(way[0], self.site.positions[way[0]])
+            except BlockedError as error:
+                blocked = error
+            self.look_around()
+            if not blocked and way == [target]:
+                return
+            route = self.site.route(self._place.viewpoint, {target}.intersection(self.site.positions))
+            if not route:
+                raise BlockedError(f"the way to {target} is blocked, and the map has no way round") from blocked
+            way = route[1:]
+        self.is_cut_short = bool(way)
 
 
 def travel(navigator: Navigator, journeys: Sequence[Journey], max_moves: int = MAX_MOVES) -> Iterator[None]:
     """Drive every journey to its end. Yields at the start and after each round of moves."""
     navigator.reset([journey.instruction for journey in journeys])
-    situations = [journey.look_around() for journey in journeys]
-    for moves in range(max_moves + 1):
+    for journey in journeys:
+        journey.look_around()
+    going = dict(enumerate(journeys))
+    while going:
         yield
-        for index, (journey, target) in enumerate(zip(journeys, navigator.act(situations), strict=True)):
-            journey.arrived = target is None
-            if target is not None and moves < max_moves:
-                journey.robot.move_to(target, journey.site.positions[target])
-                situations[index] = journey.look_around()
-        if all(journey.arrived for journey in journeys):
-            return
+        targets = navigator.act([journey.situation for journey in journeys])
+        for index, journey in list(going.items()):
+            target = targets[index]
+            journey.arrived = target is None and not journey.is_cut_short
+            if target is None or journey.moves >= max_moves:
+                del going[index]
+            else:
+                journey.go_to(target, max_moves)

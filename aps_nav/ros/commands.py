@@ -39,18 +39,23 @@ def instruct(namespace: str, text: str, on_feedback: Callable[[FollowInstruction
         sender = node.on_executor(lambda: GoalSender(node, FollowInstruction, names.FOLLOW_INSTRUCTION))
         _find(node, sender.is_ready, sender.name)
         goal = FollowInstruction.Goal(instruction=text)
-        return sender.run(goal, float("inf"), node.check_open, lambda message: on_feedback(message.feedback)).outcome
+        return sender.run(
+            goal, float("inf"), node.check_open, lambda message: on_feedback(message.feedback)
+        ).result.outcome
 
     return _run(namespace, job)
 
 
 def trigger(namespace: str, service: str) -> str:
-    """Call `start` or `stop`, and return the robot's answer."""
+    """Call `start`, `stop` or `finish`, and return the robot's answer."""
 
     def job(node: StackNode) -> str:
         client = node.on_executor(lambda: node.create_client(Trigger, service))
         _find(node, client.service_is_ready, node.resolve_service_name(service))
-        return str(node.call(client).message)
+        answer = node.call(client, resend=False)
+        if not answer.success:
+            raise ApsError(answer.message)
+        return str(answer.message)
 
     return _run(namespace, job)
 

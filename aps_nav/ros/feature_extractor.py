@@ -1,68 +1,74 @@
-"""The node that turns one camera image for each viewpoint into features and landmarks."""
+"""The node that turns a camera's images into a viewpoint's panorama, and that into features and landmarks."""
 
+import os
+import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import rclpy.task
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.time import Time
-from sensor_msgs.msg import Image
-
-from aps_msgs.srv import Observe
-from aps_nav.errors import RobotError
+from aps_msgs.srv import Capture, Extract
+from aps_nav.geometry import wrap
+from aps_nav.perception.cameras import Sweep, pack
 from aps_nav.ros import messages, names
-from aps_nav.ros.images import picture_of
-from aps_nav.ros.node import ANSWER_TIMEOUT, StackNode
+from aps_nav.ros.camera import CameraReader
+from aps_nav.ros.diagnostics import Diagnostics
+from aps_nav.ros.node import StackNode
 
 if TYPE_CHECKING:
     from aps_nav.perception.extractor import Extractor
 
+_HOUSE_VIEW = (224, 168)  # on a CPU: half of the usual pixels
+_NICENESS = 10
+
 
 class FeatureExtractor(StackNode):
-    """Subscribes to the camera only while it needs a frame, and loads its backbone only once it does."""
+    """Captures on one thread and extracts on another. It loads its backbone only once there is an image."""
 
     def __init__(self) -> None:
         super().__init__("feature_extractor")
-        self._backbone, self._device = self.setting("backbone"), self.setting("device")
-        self._topic = self.resolve_topic_name(names.CAMERA)
+        self._robot, self._backbone, self._device = map(self.setting, ("robot", "backbone", "device"))
+        self._is_pinhole = self.setting("camera") == "pinhole" and self._robot != "matterport"
+        self._yaw, self._pitch = self.setting("camera_yaw"), self.setting("camera_pitch")
+        self._camera = CameraReader(self)
+        self._sweep: tuple[str, Sweep] | None = None  # under way, and at which viewpoint
 
     def start(self) -> None:
-        """Offer the service."""
-        self.serve(Observe, names.OBSERVE, self._observe)
+        """Offer the services."""
+        self.serve(Capture, names.CAPTURE, self._capture)
+        self.serve(Extract, names.EXTRACT, self._extract, self.new_worker())
+        if self._robot != "matterport":
+            Diagnostics(self, True, camera=self._camera.check)
 
     @cached_property
     def _extractor(self) -> "Extractor":
         from aps_nav.models.devices import choose_device
-        from aps_nav.perception.backbone import RESNET152, load_backbone
+        from aps_nav.perception.backbone import RESNET50, RESNET152, load_backbone
         from aps_nav.perception.extractor import Extractor
 
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)  # driving comes first
         device = choose_device(self._device)
-        extractor = Extractor(load_backbone(self._backbone or RESNET152, device))
-        self.get_logger().info(f"running {extractor.backbone_name} on {device}")
-        return extractor
+        is_light = self._robot == "house" and device.type == "cpu"
+        backbone = load_backbone(self._backbone or (RESNET50 if is_light else RESNET152), device)
+        why = ", to stay quick in the house" if is_light and not self._backbone else ""
+        self.get_logger().info(f"running {backbone.name} on {device}{why}")
+        return Extractor(backbone, _HOUSE_VIEW) if is_light else Extractor(backbone)
 
-    def _observe(self, request: Observe.Request, response: Observe.Response) -> None:
-        extractor, place = self._extractor, messages.place_of(request.place)
-        panorama = picture_of(self._capture(Time.from_msg(request.place.header.stamp)))
-        response.observation = messages.observation_message(place.viewpoint, extractor.observe(panorama, place.yaw))
+    def _capture(self, request: Capture.Request, response: Capture.Response) -> None:
+        place = messages.place_of(request.place)
+        frame, yaw = self._camera.frame(messages.seconds_of(request.place.header.stamp)), place.yaw + self._yaw
+        if not self._is_pinhole:
+            response.panorama = messages.panorama_message(pack(frame, yaw))
+            return
+        if not self._sweep or self._sweep[0] != place.viewpoint or request.afresh:
+            self._sweep = place.viewpoint, Sweep(self._camera.lens(), yaw, self._pitch)
+        sweep = self._sweep[1]
+        sweep.add(frame, yaw)
+        if request.may_turn and (next_yaw := sweep.next_yaw()) is not None:
+            response.turn = wrap(next_yaw - yaw)
+        else:
+            response.panorama, self._sweep = messages.panorama_message(sweep.panorama()), None
 
-    def _capture(self, earliest: Time) -> Image:
-        """The camera's first frame from `earliest` on."""
-        frame = rclpy.task.Future()
-
-        def receive(image: Image) -> None:
-            if not frame.done() and Time.from_msg(image.header.stamp) >= earliest:
-                frame.set_result(image)
-
-        self.wait_until(lambda: self.count_publishers(self._topic), f"no camera publishes {self._topic}")
-        # Best effort loses most large frames, so it is used only with a camera that offers nothing else.
-        offers = {camera.qos_profile.reliability for camera in self.get_publishers_info_by_topic(self._topic)}
-        reliability = ReliabilityPolicy.BEST_EFFORT if offers != {ReliabilityPolicy.RELIABLE} else offers.pop()
-        qos = QoSProfile(depth=1, reliability=reliability)
-        subscription = self.on_executor(lambda: self.create_subscription(Image, self._topic, receive, qos))
-        try:
-            return self.wait(frame, self._topic, ANSWER_TIMEOUT)
-        except RobotError as error:
-            raise RobotError(f"no frame newer than the robot's pose came on {self._topic}; check its clock") from error
-        finally:
-            self.on_executor(lambda: self.destroy_subscription(subscription))
+    def _extract(self, request: Extract.Request, response: Extract.Response) -> None:
+        response.observation.backbone = self._extractor.backbone_name
+        if request.panorama.jpeg:
+            observation = self._extractor.observe_packed(messages.panorama_of(request.panorama))
+            response.observation = messages.observation_message("", observation)

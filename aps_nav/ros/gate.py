@@ -37,7 +37,8 @@ class Gate:
             if source and source.phase == State.FAULT:
                 return source
         if self.permit.phase != State.READY:
-            return self.permit
+            details = dict.fromkeys([self.permit.detail, self.preparation.detail])
+            return State(phase=State.WAITING, detail="; meanwhile: ".join(details))
         if self.preparation.phase != State.READY:
             return self.preparation
         if not self.own:

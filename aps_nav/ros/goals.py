@@ -5,14 +5,14 @@ from typing import Any
 
 from rclpy.action import ActionClient
 
-from aps_nav.errors import ApsError, RobotError
+from aps_nav.errors import RobotError
 from aps_nav.ros.node import ANSWER_TIMEOUT, StackNode
 
-_CANCEL_TIMEOUT = 1.0  # seconds
+_CANCEL_TIMEOUT = 0.7  # seconds
 
 
 class GoalSender:
-    """Runs goals of one action to their end. A goal that is given up on is cancelled."""
+    """Runs goals of one action to their end. An action client has no lock, so it is used on the executor alone."""
 
     def __init__(self, node: StackNode, action: Any, name: str) -> None:
         self._node, self.name = node, node.resolve_topic_name(name)
@@ -23,36 +23,53 @@ class GoalSender:
         return bool(self._client.server_is_ready())
 
     def run(
-        self, goal: Any, timeout: float, check: Callable[[], None], on_feedback: Callable[[Any], None] | None = None
+        self,
+        goal: Any,
+        timeout: float,
+        check: Callable[[], None],
+        on_feedback: Callable[[Any], None] | None = None,
+        on_lost: Callable[[], None] | None = None,
     ) -> Any:
-        """The goal's result. `check` is called while it runs, and raises to withdraw it."""
+        """The goal's `status` and `result`.
+
+        `check` is called all the while, and raises to have the goal cancelled. `on_lost` is called
+        if the server does not confirm that.
+        """
 
         def watch() -> None:
             check()
             if not self.is_ready():
                 raise RobotError(f"the node that offered {self.name} has gone")
 
-        self._node.wait_until(self.is_ready, f"no node offers the action {self.name}")
+        node, result = self._node, None
+        node.wait_until(self.is_ready, f"no node offers the action {self.name}")
         check()
-        handle = self._finish(self._begin(lambda: self._client.send_goal_async(goal, on_feedback)), ANSWER_TIMEOUT)
-        if not handle.accepted:
-            raise RobotError(f"{self.name} rejected the goal")
-        result = self._begin(handle.get_result_async)
+        accepted = node.on_executor(lambda: self._client.send_goal_async(goal, on_feedback))
         try:
-            return self._node.wait(result, self.name, timeout, watch).result
-        except ApsError:
-            self._begin(handle.cancel_goal_async)
-            if self.is_ready():
-                try:
-                    self._finish(result, _CANCEL_TIMEOUT)
-                except RobotError as error:
-                    self._node.get_logger().warning(f"while cancelling: {error}")
+            handle = node.wait(accepted, self.name, ANSWER_TIMEOUT, watch)
+            if handle.accepted:
+                result = node.on_executor(handle.get_result_async)
+                return node.wait(result, self.name, timeout, watch)
+        except Exception:
+            if not self._cancel(accepted, result) and on_lost:
+                on_lost()
             raise
+        raise RobotError(f"{self.name} rejected the goal")
 
-    def _begin(self, send: Callable[[], Any]) -> Any:
-        """An action client has no lock, so it is used on the executor's thread alone."""
-        return self._node.on_executor(send)
+    def _cancel(self, accepted: Any, result: Any) -> bool:
+        """Returns whether the goal has ended. One that is accepted late is cancelled then."""
+        node = self._node
 
-    def _finish(self, future: Any, timeout: float) -> Any:
-        """Wait even through a shutdown, so that no goal is left running unheard of."""
-        return self._node.wait(future, self.name, timeout, check=lambda: None)
+        def withdraw(_: Any) -> None:
+            if accepted.result().accepted:
+                accepted.result().cancel_goal_async()
+
+        node.on_executor(lambda: accepted.add_done_callback(withdraw))
+        try:
+            handle = node.wait(accepted, self.name, _CANCEL_TIMEOUT, check=lambda: None)
+            if handle.accepted:
+                result = result or node.on_executor(handle.get_result_async)
+                node.wait(result, self.name, _CANCEL_TIMEOUT, check=lambda: None)
+        except RobotError:
+            return False
+        return True

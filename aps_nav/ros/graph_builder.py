@@ -1,60 +1,132 @@
 """The node that owns the site: it grows it, stores it and publishes it."""
 
+from typing import Protocol
+
 from aps_msgs import msg
-from aps_msgs.srv import GetSite, Locate, Observe, Recall, StoreAdaptation
-from aps_nav.errors import ApsError
-from aps_nav.mapping.observation import Observation
-from aps_nav.mapping.site import Place
+from aps_msgs.srv import Approach, GetSite, Recall, StoreAdaptation, Survey
+from aps_nav.errors import NotYetError
+from aps_nav.geometry import Pose
+from aps_nav.mapping.observation import Panorama
+from aps_nav.mapping.site import Site
 from aps_nav.mapping.storage import SiteStore
 from aps_nav.ros import messages, names
-from aps_nav.ros.node import LATCHED, SLOW_TIMEOUT, StackNode
+from aps_nav.ros.album import Album
+from aps_nav.ros.diagnostics import Diagnostics
+from aps_nav.ros.display import Display
+from aps_nav.ros.hopping import HoppingGround
+from aps_nav.ros.node import LATCHED, StackNode
 
-_GRAPH_PERIOD = 0.5  # seconds; a message for each new viewpoint would take quadratic time
+_PUBLISH_PERIOD = 0.5  # seconds; a message for each new viewpoint would take quadratic time
+
+
+class Ground(Protocol):
+    """Where viewpoints come from."""
+
+    reshapes_graph: bool  # viewpoints and edges far from the robot may change
+    guided: bool  # a person drives, and the robot does not explore by itself
+
+    @property
+    def frame(self) -> str:
+        """The frame in which the robot's pose is given."""
+
+    @property
+    def site_in_frame(self) -> Pose:
+        """The site's frame within that one."""
+
+    def open(self, site: Site) -> None:
+        """Begin on a site."""
+
+    def locate(self) -> msg.Place:
+        """Bring the graph up to date, and say at which viewpoint the robot is."""
+
+    def stored_observation(self) -> msg.Observation | None:
+        """What a robot with no camera has on file for the place last located."""
+
+    def settle(self, place: msg.Place) -> msg.Place | None:
+        """The place once the robot has come to rest, stamped with that time; None if it goes on moving."""
+
+    def has_stayed(self) -> bool:
+        """Whether the robot is still where it settled."""
+
+    def approach(self, request: Approach.Request, response: Approach.Response) -> None:
+        """Answer the service."""
+
+    def check(self) -> str:
+        """For diagnostics."""
 
 
 class GraphBuilder(StackNode):
-    """The site's only writer, and an `Observer` of the robot. The site is touched on the worker alone."""
+    """The site's only writer. The site is touched on the worker alone."""
 
     def __init__(self) -> None:
         super().__init__("graph_builder")
         self._folder = self.path_setting("site")
-        self._graphs = self.create_publisher(msg.Graph, names.GRAPH, LATCHED)
-        self._observations = self.create_publisher(msg.Observation, names.OBSERVATION, LATCHED)
-        self._locate = self.create_client(Locate, names.LOCATE)
-        self._extract = self.create_client(Observe, names.OBSERVE)
-        self._look_up = self.create_client(Observe, names.STORED_OBSERVE)
-        self._published = -1  # the revision of the site
+        self._graphs, self._display = self.create_publisher(msg.Graph, names.GRAPH, LATCHED), Display(self)
+        self._published: tuple[object, ...] = ()
+        self._ground: Ground
+        if self.setting("robot") == "matterport":
+            self._ground = HoppingGround(self)
+        else:
+            from aps_nav.ros.floor import FloorGround  # it brings scipy and OpenCV
+
+            self._ground = FloorGround(self)
 
     def start(self) -> None:
         """Open the site, and offer it."""
-        self._store = self.delegate(lambda: SiteStore(self._folder))
-        self.serve(Locate, names.SURVEY, self._survey)
-        self.serve(Recall, names.RECALL, self._recall)
+        self._store = self.delegate(self._open)
+        self._album = Album(self, self._store)
+        self.serve(Survey, names.SURVEY, self._survey)
+        self.serve(Approach, names.APPROACH, self._approach)
+        self.serve(Recall, names.RECALL, self._recall, self._album.worker)
         self.serve(GetSite, names.GET_SITE, self._get_site)
         self.serve(StoreAdaptation, names.STORE_ADAPTATION, self._store_adaptation)
-        self.repeat(_GRAPH_PERIOD, self._publish_graph)
+        self.repeat(_PUBLISH_PERIOD, self._publish)
+        Diagnostics(self, localisation=self._ground.check)
 
-    def locate(self) -> Place:
-        """Ask the robot where it is."""
-        self._located = self.call(self._locate, timeout=SLOW_TIMEOUT)
-        return messages.place_of(self._located.place)
+    def _open(self) -> SiteStore:
+        store = SiteStore(self._folder)
+        self._ground.open(store.site)
+        return store
 
-    def observe(self) -> Observation:
-        """Look around from the place last located."""
-        eye = self._extract if self._located.has_camera else self._look_up
-        observation = self.call(eye, Observe.Request(place=self._located.place), SLOW_TIMEOUT).observation
-        self._observations.publish(observation)
-        return messages.observation_of(observation)
+    def _survey(self, request: Survey.Request, response: Survey.Response) -> None:
+        store = self._store.result()
+        place = response.place = self._ground.locate()
+        try:
+            if place.exact and place.viewpoint in store.site.frontier:
+                response.turn = self._look_around(store.site, place, request)
+        finally:
+            store.commit()
+        place.exact = place.exact and place.viewpoint not in store.site.frontier
+        response.guided = self._ground.guided
+        if self._ground.reshapes_graph:
+            response.graph = messages.graph_message(store.site, messages.header_now(self))
 
-    def _survey(self, request: Locate.Request, response: Locate.Response) -> None:
-        self._store.result().survey(self)
-        response.place, response.has_camera = self._located.place, self._located.has_camera
+    def _look_around(self, site: Site, place: msg.Place, request: Survey.Request) -> float:
+        """Observe for a viewpoint, if the robot stands still. Returns any turn that must come first."""
+        if observation := self._ground.stored_observation():
+            site.add_observation(place.viewpoint, messages.observation_of(observation))
+            self._album.observations.publish(observation)
+        elif settled := self._ground.settle(place):
+            shot = self._album.capture(settled, request.may_turn and not self._ground.guided, not request.has_turned)
+            if not isinstance(shot, Panorama):
+                return shot
+            if self._ground.has_stayed():
+                self._album.keep(place.viewpoint, shot)
+        elif not self._ground.guided:
+            raise NotYetError("the robot does not come to rest, so no picture can be taken")
+        return 0.0
+
+    def _approach(self, request: Approach.Request, response: Approach.Response) -> None:
+        self._store.result()
+        self._ground.approach(request, response)
+        self._display.show_path(response.waypoints, messages.header_now(self, self._ground.frame))
 
     def _recall(self, request: Recall.Request, response: Recall.Response) -> None:
-        observation = self._store.result().site.observations.get(request.viewpoint)
-        if observation is None:
-            raise ApsError(f"the site holds no observation of viewpoint {request.viewpoint!r}")
-        response.observation = messages.observation_message(request.viewpoint, observation)
+        site, viewpoint = self._store.result().site, request.viewpoint
+        self._album.develop(viewpoint)
+        seen = self.worker.submit(lambda: viewpoint in site.positions and site.seen_from(viewpoint)).result()
+        if seen:
+            response.found, response.observation = True, messages.observation_message(viewpoint, seen)
 
     def _get_site(self, request: GetSite.Request, response: GetSite.Response) -> None:
         store = self._store.result()
@@ -64,10 +136,12 @@ class GraphBuilder(StackNode):
     def _store_adaptation(self, request: StoreAdaptation.Request, response: StoreAdaptation.Response) -> None:
         self._store.result().write_adapted(messages.adapted_of(request.adaptation))
 
-    def _publish_graph(self) -> None:
+    def _publish(self) -> None:
         if self._store.exception():
             return
-        site = self._store.result().site
-        if site.revision != self._published:
-            self._published = site.revision
+        site, ground = self._store.result().site, self._ground
+        now = site.revision, site.grid, ground.frame, [round(number, 1) for number in ground.site_in_frame]
+        if now != self._published:
+            self._published = now
             self._graphs.publish(messages.graph_message(site, messages.header_now(self)))
+            self._display.show_site(site, messages.header_now(self, ground.frame), ground.site_in_frame)

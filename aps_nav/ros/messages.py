@@ -4,21 +4,22 @@ from array import array
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, Pose, Quaternion
+from geometry_msgs.msg import Point, Quaternion
+from geometry_msgs.msg import Pose as PoseMessage
 from rclpy.node import Node
 from std_msgs.msg import Header
 
 from aps_msgs import msg
 from aps_nav.errors import ApsError
-from aps_nav.geometry import VIEWS, Position, quaternion_of_yaw, yaw_of_quaternion
-from aps_nav.mapping.observation import Observation
+from aps_nav.geometry import VIEWS, Pose, Position, quaternion_of_yaw, yaw_of_quaternion
+from aps_nav.mapping.observation import Observation, Panorama
 from aps_nav.mapping.site import Place, Site
 from aps_nav.mapping.storage import Adapted
 
-MAP_FRAME = "map"
+SITE_FRAME = "site"
 
 
-def header_now(node: Node, frame: str = MAP_FRAME) -> Header:
+def header_now(node: Node, frame: str = SITE_FRAME) -> Header:
     """A header with the node's time."""
     return Header(stamp=node.get_clock().now().to_msg(), frame_id=frame)
 
@@ -26,6 +27,24 @@ def header_now(node: Node, frame: str = MAP_FRAME) -> Header:
 def state_now(node: Node, phase: str, detail: str, progress: float = 0.0) -> msg.State:
     """A state with the node's time."""
     return msg.State(stamp=node.get_clock().now().to_msg(), phase=phase, progress=float(progress), detail=detail)
+
+
+def seconds_of(stamp: Any) -> float:
+    """A stamp in seconds."""
+    return float(stamp.sec + stamp.nanosec / 1e9)
+
+
+def pose_message(pose: Pose, height: float = 0.0) -> PoseMessage:
+    """A pose on the floor as a message."""
+    x, y, z, w = quaternion_of_yaw(pose.yaw)
+    position = Point(x=float(pose.x), y=float(pose.y), z=float(height))
+    return PoseMessage(position=position, orientation=Quaternion(x=x, y=y, z=z, w=w))
+
+
+def pose_of(message: PoseMessage) -> Pose:
+    """The pose in a message, seen from above."""
+    turn = message.orientation
+    return Pose(message.position.x, message.position.y, yaw_of_quaternion(turn.x, turn.y, turn.z, turn.w))
 
 
 def position_of(point: Point) -> Position:
@@ -41,23 +60,22 @@ def viewpoint_message(name: str, position: Position) -> msg.Viewpoint:
 
 def place_message(place: Place, header: Header) -> msg.Place:
     """A place as a message."""
-    x, y, z, w = quaternion_of_yaw(place.yaw)
-    position = viewpoint_message(place.viewpoint, place.position).position
+    x, y, height = place.position
     return msg.Place(
         header=header,
         building=place.building,
         viewpoint=place.viewpoint,
-        pose=Pose(position=position, orientation=Quaternion(x=x, y=y, z=z, w=w)),
+        pose=pose_message(Pose(x, y, place.yaw), height),
+        exact=bool(place.exact),
         neighbours=[viewpoint_message(*neighbour) for neighbour in place.neighbours.items()],
     )
 
 
 def place_of(message: msg.Place) -> Place:
     """The place in a message."""
-    turn = message.pose.orientation
     neighbours = {neighbour.name: position_of(neighbour.position) for neighbour in message.neighbours}
-    yaw = yaw_of_quaternion(turn.x, turn.y, turn.z, turn.w)
-    return Place(message.building, message.viewpoint, position_of(message.pose.position), yaw, neighbours)
+    position, yaw = position_of(message.pose.position), pose_of(message.pose).yaw
+    return Place(message.building, message.viewpoint, position, yaw, neighbours, message.exact)
 
 
 def observation_message(viewpoint: str, observation: Observation) -> msg.Observation:
@@ -69,14 +87,25 @@ def observation_message(viewpoint: str, observation: Observation) -> msg.Observa
         open_vocabulary=observation.open_vocabulary,
         features=_floats(observation.features),
         backbone=observation.backbone,
+        visible=observation.visible.tolist(),
     )
 
 
 def observation_of(message: msg.Observation) -> Observation:
     """The observation in a message."""
     features = _views(message.features) if message.features else None
-    words = tuple(message.words)
-    return Observation(words, _views(message.evidence), message.open_vocabulary, features, message.backbone)
+    words, evidence, visible = tuple(message.words), _views(message.evidence), np.array(message.visible, bool)
+    return Observation(words, evidence, message.open_vocabulary, features, message.backbone, visible)
+
+
+def panorama_message(panorama: Panorama) -> msg.Panorama:
+    """A panorama as a message."""
+    return msg.Panorama(jpeg=array("B", panorama.jpeg), yaw=float(panorama.yaw), visible=panorama.visible.tolist())
+
+
+def panorama_of(message: msg.Panorama) -> Panorama:
+    """The panorama in a message."""
+    return Panorama(bytes(message.jpeg), message.yaw, np.array(message.visible, bool))
 
 
 def graph_message(site: Site, header: Header) -> msg.Graph:

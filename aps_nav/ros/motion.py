@@ -1,25 +1,35 @@
 """The gate that all motion passes: the move action, and the latch that `start` and `stop` work."""
 
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
+from rclpy.qos import QoSProfile, qos_profile_sensor_data
+from rclpy.subscription import SubscriptionEventCallbacks  # its own module has another name on Humble
+from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from aps_msgs.action import MoveTo
 from aps_msgs.msg import State
-from aps_nav.errors import CancelledError, HaltedError, RobotError, describe
-from aps_nav.geometry import Position
+from aps_nav.errors import BlockedError, CancelledError, FrameJumpError, HaltedError, RobotError, describe
 from aps_nav.ros import names
-from aps_nav.ros.messages import position_of, state_now
-from aps_nav.ros.node import LATCHED, RESULT_LIFETIME, StackNode
+from aps_nav.ros.messages import state_now
+from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, RESULT_LIFETIME, StackNode
 
-# Drives to a viewpoint in short bouts, and yields the metres left before each. Closing it stops the robot.
-Drive = Callable[[str, Position], Iterator[float]]
+Tick = Callable[[float], None]  # takes the metres left, and raises when the move must end
+Drive = Callable[[MoveTo.Goal, Tick], None]  # calls the tick many times a second, and ends at rest
 
-ERROR_CODES: dict[type[Exception], int] = {HaltedError: MoveTo.Result.HALTED, CancelledError: MoveTo.Result.CANCELED}
+ERROR_CODES: dict[type[Exception], int] = {
+    HaltedError: MoveTo.Result.HALTED,
+    CancelledError: MoveTo.Result.CANCELED,
+    BlockedError: MoveTo.Result.BLOCKED,
+    FrameJumpError: MoveTo.Result.FRAME_JUMPED,
+}
 
+_FEEDBACK_PERIOD = 0.2  # seconds
+_PRESSED = "the emergency stop is pressed; release it, then run `aps-nav start`"
 _REASONS = {
     State.WAITING: "the robot has not been started; run `aps-nav start`",
     State.READY: "the robot may move",
@@ -33,10 +43,19 @@ class MotionServer:
     def __init__(self, node: StackNode, drive: Drive, autostart: bool) -> None:
         self._node, self._drive = node, drive
         self._halt: threading.Event | None = None  # of the move under way; a later start does not clear it
+        self._is_pressed = False
         self._publisher = node.create_publisher(State, names.MOTION_PERMIT, LATCHED)
-        self._set_permit(State.READY if autostart else State.WAITING)
-        node.create_service(Trigger, names.START, lambda *_: self._set_permit(State.READY))
+        self._permit = ""  # undecided
+        if autostart:
+            node.create_subscription(State, names.STATE, self._autostart, LATCHED_READER)
+        else:
+            self._set_permit(State.WAITING)
+        node.create_service(Trigger, names.START, self._on_start)
         node.create_service(Trigger, names.STOP, lambda *_: self._set_permit(State.HALTED))
+        # No one profile both hears every publisher and loses nothing.
+        for qos in (qos_profile_sensor_data, QoSProfile(depth=QUEUE_DEPTH), LATCHED_READER):
+            quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+            node.create_subscription(Bool, names.EMERGENCY_STOP, self._on_emergency_stop, qos, event_callbacks=quiet)
         self._server = ActionServer(
             node,
             MoveTo,
@@ -47,12 +66,31 @@ class MotionServer:
             result_timeout=RESULT_LIFETIME,
         )
 
+    def revoke(self) -> None:
+        """Have a person start the robot again before it moves."""
+        if self._permit == State.READY:
+            self._set_permit(State.WAITING)
+
+    def _autostart(self, state: State) -> None:
+        """The navigator's state remembers a halt from before this node was restarted."""
+        if not self._permit:
+            self._set_permit(State.HALTED if state.phase == State.HALTED else State.READY)
+
+    def _on_start(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        return Trigger.Response(success=False, message=_PRESSED) if self._is_pressed else self._set_permit(State.READY)
+
+    def _on_emergency_stop(self, message: Bool) -> None:
+        self._is_pressed = message.data
+        if message.data and self._permit != State.HALTED:
+            self._set_permit(State.HALTED)
+
     def _set_permit(self, phase: str) -> Trigger.Response:
         self._permit = phase
-        if phase == State.HALTED and self._halt:
+        if phase != State.READY and self._halt:
             self._halt.set()
-        self._publisher.publish(state_now(self._node, phase, _REASONS[phase]))
-        return Trigger.Response(success=True, message=_REASONS[phase])
+        reason = _PRESSED if self._is_pressed else _REASONS[phase]
+        self._publisher.publish(state_now(self._node, phase, reason))
+        return Trigger.Response(success=True, message=reason)
 
     async def _execute(self, goal: Any) -> MoveTo.Result:
         try:
@@ -66,22 +104,24 @@ class MotionServer:
 
     async def _admit(self, goal: Any) -> None:
         if self._permit != State.READY:
-            raise HaltedError(_REASONS[self._permit])
+            raise HaltedError(_REASONS[self._permit or State.WAITING])
         if self._halt:
             raise RobotError("another move is under way")
         halt = self._halt = threading.Event()
-        try:
-            await self._node.offload(lambda: self._move(goal, halt))
-        finally:
-            self._halt = None
+        reported = time.monotonic()
 
-    def _move(self, goal: Any, halt: threading.Event) -> None:
-        target = goal.request.target
-        for remaining in self._drive(target.name, position_of(target.position)):
+        def tick(remaining: float) -> None:
+            nonlocal reported
             self._node.check_open()
             if halt.is_set():
                 raise HaltedError(_REASONS[State.HALTED])
             if goal.is_cancel_requested:
                 raise CancelledError("the move was cancelled")
-            if remaining:
-                goal.publish_feedback(MoveTo.Feedback(distance_remaining=remaining))
+            if time.monotonic() - reported > _FEEDBACK_PERIOD:
+                reported = time.monotonic()
+                goal.publish_feedback(MoveTo.Feedback(distance_remaining=float(remaining)))
+
+        try:
+            await self._node.offload(lambda: self._drive(goal.request, tick))
+        finally:
+            self._halt = None

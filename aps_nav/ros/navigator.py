@@ -8,9 +8,10 @@ from std_srvs.srv import Trigger
 
 from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult, State
-from aps_nav.errors import describe
+from aps_nav.errors import ApsError, describe
 from aps_nav.language.tokens import check_instruction, is_stop
 from aps_nav.ros import names
+from aps_nav.ros.diagnostics import Diagnostics
 from aps_nav.ros.gate import EchoFilter, Gate
 from aps_nav.ros.messages import header_now, state_now
 from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, RESULT_LIFETIME, StackNode
@@ -53,6 +54,13 @@ class NavigatorNode(StackNode):
         self._states = self.create_publisher(State, names.STATE, LATCHED)
         self._weights = self.worker.submit(self._pilot.load_weights)
         self._publish_state()
+        Diagnostics(self, state=self._check_state)
+
+    def _check_state(self) -> str:
+        state = self._gate.state
+        if state.phase == State.FAULT:
+            raise ApsError(state.detail)
+        return f"{state.phase}: {state.detail}"
 
     def _on_permit(self, permit: State) -> None:
         self._gate.permit = permit

@@ -1,5 +1,6 @@
 """What all nodes share: parameters, a worker thread for heavy jobs, and waits that always end."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -11,10 +12,14 @@ import rclpy.task
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.validate_topic_name import validate_topic_name
+from std_msgs.msg import Empty
 
-from aps_nav.errors import ApsError, CancelledError, RobotError, describe
+from aps_nav.errors import ApsError, BlockedError, CancelledError, NotYetError, RobotError, describe
+from aps_nav.ros import names
 from aps_nav.stack.arguments import ARGUMENTS
 
 T = TypeVar("T")
@@ -29,6 +34,8 @@ ANSWER_TIMEOUT = 30.0
 SLOW_TIMEOUT = 600.0  # for an answer that may have to wait for a download or a conversion
 
 _POLL = 0.02
+_SETTLING = 1.5  # seconds for a new node's services to be discovered
+_ERROR_KINDS: dict[str, type[ApsError]] = {"not_yet": NotYetError, "blocked": BlockedError}
 
 
 class StackNode(Node):
@@ -37,7 +44,9 @@ class StackNode(Node):
     def __init__(self, name: str, namespace: str | None = None) -> None:
         super().__init__(name, namespace=namespace)
         self.closing = threading.Event()
-        self.worker = ThreadPoolExecutor(max_workers=1)
+        self.workers: list[ThreadPoolExecutor] = []
+        self.worker = self.new_worker()
+        self._last_greeting = -math.inf
         self.reentrant = ReentrantCallbackGroup()  # for callbacks that await
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)  # it runs even if simulated time does not
         self.job: Future[Any] | None = None  # of a node that ends when its one job does
@@ -49,8 +58,30 @@ class StackNode(Node):
     def setting(self, name: str) -> Any:
         """Declare the parameter of a launch argument, and return its checked value."""
         argument = ARGUMENTS[name]
-        descriptor = ParameterDescriptor(description=argument.description, read_only=True, dynamic_typing=True)
-        return argument.parse(str(self.declare_parameter(name, argument.default, descriptor).value))
+        if not self.has_parameter(name):
+            default = (
+                argument.for_robot.get(self.setting("robot"), argument.default)
+                if argument.for_robot
+                else argument.default
+            )
+            descriptor = ParameterDescriptor(description=argument.help, read_only=True, dynamic_typing=True)
+            self.declare_parameter(name, default, descriptor)
+        return argument.parse(str(self.get_parameter(name).value))
+
+    def robot_topic(self, name: str, simulated: str) -> str:
+        """A real robot's topic is a parameter. A simulator's is fixed, so that no file can wire it to hardware."""
+        topic = str(self.setting(name)) if self.setting("robot") == "real" else simulated
+        if topic or ARGUMENTS[name].default:
+            try:
+                validate_topic_name(topic)
+            except InvalidTopicNameException as error:
+                raise ApsError(f"{name} is no valid topic name: {topic!r}") from error
+        return topic
+
+    def new_worker(self) -> ThreadPoolExecutor:
+        """A further thread, for jobs that must not hold up the worker's."""
+        self.workers.append(ThreadPoolExecutor(max_workers=1))
+        return self.workers[-1]
 
     def path_setting(self, name: str) -> Path | None:
         """The same for a path, which is None if it is empty."""
@@ -69,7 +100,7 @@ class StackNode(Node):
         future.add_done_callback(log_failure)
         return future
 
-    async def offload(self, job: Callable[[], T]) -> T:
+    async def offload(self, job: Callable[[], T], worker: ThreadPoolExecutor | None = None) -> T:
         """Run a job on the worker, while the executor goes on with other callbacks."""
         finished = rclpy.task.Future()
 
@@ -77,19 +108,24 @@ class StackNode(Node):
             finished.set_result(None)
             self.executor.wake()
 
-        future = self.worker.submit(job)
+        future = (worker or self.worker).submit(job)
         future.add_done_callback(wake)
         await finished
         return future.result()
 
-    def serve(self, service: Any, name: str, answer: Callable[[Any, Any], None]) -> None:
+    def serve(
+        self, service: Any, name: str, answer: Callable[[Any, Any], None], worker: ThreadPoolExecutor | None = None
+    ) -> None:
         """Offer a service. `answer` fills in the response on the worker, and a failure fills `error_msg`."""
 
         async def respond(request: Any, response: Any) -> Any:
             try:
-                await self.offload(lambda: answer(request, response))
+                await self.offload(lambda: answer(request, response), worker)
             except Exception as error:  # the node stays up, and the caller hears why
                 response.error_msg = describe(error)
+                for kind, error_type in _ERROR_KINDS.items():
+                    if isinstance(error, error_type) and hasattr(response, "error_kind"):
+                        response.error_kind = kind
             return response
 
         self.create_service(service, name, respond, callback_group=self.reentrant)
@@ -134,15 +170,42 @@ class StackNode(Node):
                 raise RobotError(f"{name} did not answer within {timeout:g} s")
         return future.result()
 
-    def call(self, client: Any, request: Any = None, timeout: float = ANSWER_TIMEOUT) -> Any:
-        """Call a service from the worker. An `error_msg` in the response is raised."""
+    def call(self, client: Any, request: Any = None, timeout: float = ANSWER_TIMEOUT, resend: bool = True) -> Any:
+        """Call a service from a worker. An `error_msg` in the response is raised.
+
+        A server that was restarted has lost the request, so it is sent again after any node has started.
+        """
         name = self.resolve_service_name(client.srv_name)
         self.wait_until(client.service_is_ready, f"no node offers the service {name}")
-        future = client.call_async(request or client.srv_type.Request())
+        answered, futures, sent = rclpy.task.Future(), [], 0.0
+
+        def send() -> None:
+            nonlocal sent
+            sent = time.monotonic()
+            futures.append(client.call_async(request or client.srv_type.Request()))
+            futures[-1].add_done_callback(lambda future: answered.done() or answered.set_result(future.result()))
+
+        def check() -> None:
+            self.check_open()
+            if resend and sent < self._last_greeting + _SETTLING < time.monotonic():
+                send()
+
+        send()
         try:
-            response = self.wait(future, name, timeout)
+            response = self.wait(answered, name, timeout, check)
         finally:
-            client.remove_pending_request(future)
+            for future in futures:
+                client.remove_pending_request(future)
         if message := getattr(response, "error_msg", ""):
-            raise ApsError(message)
+            raise _ERROR_KINDS.get(getattr(response, "error_kind", ""), ApsError)(message)
         return response
+
+    def greet(self) -> None:
+        """Tell the stack's other nodes that this one has started, and listen for them."""
+
+        self.create_subscription(Empty, names.NODE_STARTED, self.on_greeting, LATCHED_READER)
+        self.create_publisher(Empty, names.NODE_STARTED, LATCHED).publish(Empty())
+
+    def on_greeting(self, _: Empty) -> None:
+        """Hear that a node of the stack has started."""
+        self._last_greeting = time.monotonic()

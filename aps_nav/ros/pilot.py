@@ -6,8 +6,9 @@ from typing import Any
 
 from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult
-from aps_nav.errors import ApsError, CancelledError, HaltedError, InstructionError, describe
+from aps_nav.errors import ApsError, BlockedError, CancelledError, HaltedError, InstructionError, NotYetError, describe
 from aps_nav.language.tokens import MAX_CHARACTERS
+from aps_nav.mapping.site import Place
 from aps_nav.planning.navigator import Journey, Navigator, travel
 from aps_nav.ros.gate import OutcomeError
 from aps_nav.ros.messages import viewpoint_message
@@ -16,6 +17,8 @@ from aps_nav.ros.remote import RemoteRobot
 
 _CODES: dict[type[Exception], int] = {
     InstructionError: InstructionResult.INVALID,
+    BlockedError: InstructionResult.BLOCKED,
+    NotYetError: InstructionResult.NOT_READY,
     HaltedError: InstructionResult.HALTED,
     CancelledError: InstructionResult.CANCELED,
 }
@@ -46,7 +49,7 @@ class Pilot:
 
     def __init__(self, node: StackNode, weights: Path | None, max_moves: int) -> None:
         self._node, self._weights, self._max_moves = node, weights, max_moves
-        self._robot = RemoteRobot(node, self._check)
+        self._robot = RemoteRobot(node, self._check, exploring=False)
 
     def load_weights(self) -> None:
         """Import torch and read the weights, which takes seconds."""
@@ -59,25 +62,30 @@ class Pilot:
         from aps_nav.models.checkpoint import load_state
         from aps_nav.planning.greedy import GreedyNavigator
 
-        self._site, adapted = self._robot.copy_site()
+        adapted = self._robot.copy_graph()
+        self._robot.copy_observations()
         if adapted.base != self._models.digest:
             raise ApsError("the site's navigator was adapted from other weights; give both nodes the same `weights`")
         load_state(self._models.follower, adapted.weights, "the site's adapted navigator")
         self.navigator = GreedyNavigator(self._models)
-        return len(self._site)
+        return len(self._robot.site)
 
     def drive(self, errand: Errand) -> None:
         """Follow an instruction, and fill in its result as the robot goes."""
         self._errand, result = errand, errand.result
-        journey = Journey(errand.text, self._robot, self._site)
-        for _ in travel(self.navigator, [journey], self._max_moves):
-            here = journey.route[-1]
-            result.route.append(viewpoint_message(here, self._site.positions[here]))
-            result.distance = journey.distance
+
+        def record(place: Place, distance: float) -> None:
+            result.route.append(viewpoint_message(place.viewpoint, place.position))
+            result.distance = distance
             if errand.goal:
-                moves = len(journey.route) - 1
-                feedback = FollowInstruction.Feedback(viewpoint=result.route[-1], moves=moves, distance=result.distance)
-                errand.goal.publish_feedback(feedback)
+                news = FollowInstruction.Feedback(
+                    viewpoint=result.route[-1], moves=len(result.route) - 1, distance=distance
+                )
+                errand.goal.publish_feedback(news)
+
+        journey = Journey(errand.text, self._robot, self._robot.site, record)
+        for _ in travel(self.navigator, [journey], self._max_moves):
+            self._check()
         if not journey.arrived:
             raise OutcomeError(InstructionResult.MOVE_LIMIT, f"gave up after {self._max_moves} moves")
 

@@ -1,13 +1,18 @@
 """The node that explores, adapts the navigator to what it found, and then opens the gate."""
 
+import math
 import threading
 import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from std_srvs.srv import Trigger
+
 from aps_msgs.msg import State
-from aps_nav.errors import HaltedError, describe
-from aps_nav.mapping.exploration import explore
-from aps_nav.mapping.site import Site
+from aps_nav.errors import HaltedError, NotYetError, RobotError, describe
+from aps_nav.mapping.exploration import Budget, explore
+from aps_nav.mapping.robot import survey
+from aps_nav.mapping.site import Place
 from aps_nav.mapping.storage import Adapted
 from aps_nav.ros import names
 from aps_nav.ros.messages import state_now
@@ -17,7 +22,8 @@ from aps_nav.ros.remote import RemoteRobot
 if TYPE_CHECKING:
     from aps_nav.models.checkpoint import Models
 
-_LOG_PERIOD = 5.0  # seconds
+_LOG_PERIOD = 10.0  # seconds
+_PAUSE = 0.4  # seconds between looks, when the robot waits for something or a person drives
 
 
 class PreExplorer(StackNode):
@@ -27,11 +33,15 @@ class PreExplorer(StackNode):
         super().__init__("pre_explorer")
         self._weights = self.path_setting("weights")
         self._seed, self._steps = self.setting("seed"), self.setting("adapt_steps")
-        self._robot = RemoteRobot(self, self.check_open)
+        self._seconds, self._metres = (self.setting(f"explore_{unit}") or math.inf for unit in ("seconds", "metres"))
+        self._explore_more, self._driven = self.setting("explore_more"), 0.0
+        self._robot = RemoteRobot(self, self.check_open, exploring=True)
+        self._models: Models | None = None
         self._publisher = self.create_publisher(State, names.PREPARATION, LATCHED)
-        self._retry = threading.Event()
+        self._retry, self._finish = threading.Event(), threading.Event()
         self._logged = ("", 0.0)  # the phase last logged, and when
         self.create_subscription(State, names.MOTION_PERMIT, self._on_permit, LATCHED_READER)
+        self.create_service(Trigger, names.FINISH, self._on_finish)
 
     def start(self) -> None:
         """Set to work."""
@@ -42,41 +52,81 @@ class PreExplorer(StackNode):
         if permit.phase == State.READY:
             self._retry.set()
 
+    def _on_finish(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._finish.set()
+        return Trigger.Response(success=True, message="exploring ends at the next viewpoint")
+
     def _persevere(self) -> None:
         while not self.closing.is_set():
             self._retry.clear()
             try:
                 self._prepare()
                 return
+            except NotYetError as error:
+                self._report(State.WAITING, describe(error))
+                self.closing.wait(_PAUSE)
             except HaltedError as error:
                 self._report(State.WAITING, describe(error))
+                self.wait_until(lambda: self._retry.is_set() or self._finish.is_set(), "not started", math.inf)
             except Exception as error:  # the node stays up, and the state says why
                 self._retry.clear()  # only a start that comes after a fault answers it
-                if not self.closing.is_set():
-                    self._report(State.FAULT, describe(error))
-            self.wait_until(self._retry.is_set, "not started", timeout=float("inf"))
+                self.check_open()
+                self._report(State.FAULT, describe(error))
+                self.wait_until(self._retry.is_set, "not started", math.inf)
 
     def _prepare(self) -> None:
         from aps_nav.models.checkpoint import load_models  # torch takes seconds to import
 
-        models = load_models(self._weights)
-        site, adapted = self._robot.copy_site()
-        for observation in site.observations.values():
-            models.config.senses.check(observation)
+        models = self._models = self._models or load_models(self._weights)
+        robot = self._robot
+        adapted = robot.copy_graph()
         # The navigator is the node that hears "stop", so nothing moves before it is there.
         self.wait_until(lambda: self.count_publishers(names.STATE), "the navigator is not running")
-        self._explore(site, models)
-        self._adapt(site, models, adapted)
-        self._report(State.READY, f"{len(site.observations)} viewpoints are mapped", 1)
+        if adapted.base and not self._explore_more:
+            self._finish.set()  # a site is adapted to only once its exploration has ended
+        robot.may_turn = not self._finish.is_set()
+        survey(robot, robot.site)  # on a saved site, this fails until the robot knows where it is
+        for viewpoint in list(robot.site.observations)[:1]:  # so that no driving is in vain
+            if seen := robot.recall(viewpoint):
+                models.config.senses.check(seen)
+        if not self._finish.is_set():
+            self._explore()
+            self._finish.set()
+        robot.copy_observations(lambda share: self._report(State.ADAPTING, f"{share:.0%} of the views are read"))
+        self._adapt(models, adapted)
+        self._report(State.READY, f"{len(robot.site)} viewpoints are mapped", 1)
 
-    def _explore(self, site: Site, models: "Models") -> None:
-        for place, driven in explore(self._robot, site):
-            models.config.senses.check(site.observations[place.viewpoint])  # before any driving in vain
-            seen = len(site.observations)
-            detail = f"{seen} of {len(site)} known viewpoints seen, {driven:.0f} m driven"
-            self._report(State.EXPLORING, detail, seen / len(site))
+    def _explore(self) -> None:
+        robot, site, began, before = self._robot, self._robot.site, time.monotonic(), self._driven
+        places = (
+            self._accompany() if robot.guided else explore(robot, site, Budget(self._seconds, self._metres - before))
+        )
+        advice = "; drive the robot, pause often, and end with `aps-nav finish`" if robot.guided else ""
+        try:
+            for _, driven in places:
+                self._driven, seen = before + driven, len(site.observations)
+                detail = f"{seen} of {len(site)} known viewpoints seen, {self._driven:.0f} m driven{advice}"
+                self._report(State.EXPLORING, detail, seen / max(1, len(site)))
+                if self._finish.is_set():
+                    return
+        except NotYetError as error:  # a robot that set off again by itself, minutes later, would be a hazard
+            if robot.guided:
+                raise
+            raise RobotError(str(error)) from error
+        finally:
+            self._seconds -= time.monotonic() - began
 
-    def _adapt(self, site: Site, models: "Models", stored: Adapted) -> None:
+    def _accompany(self) -> Iterator[tuple[Place, float]]:
+        """Map along while a person drives."""
+        driven, last = 0.0, None
+        while True:
+            place = survey(self._robot, self._robot.site)
+            driven, last = driven + math.dist(last or place.position, place.position), place.position
+            yield place, driven
+            self.closing.wait(_PAUSE)
+            self.check_open()
+
+    def _adapt(self, models: "Models", stored: Adapted) -> None:
         from aps_nav.models.checkpoint import dump_state
         from aps_nav.training.adaptation import adapt, recipe_of
         from aps_nav.training.settings import Adaptation
@@ -85,7 +135,7 @@ class PreExplorer(StackNode):
             self.check_open()
             self._report(State.ADAPTING, f"{share:.0%} of the practice on {len(site)} viewpoints done", share)
 
-        settings = Adaptation(seed=self._seed, steps=self._steps)
+        site, settings = self._robot.site, Adaptation(seed=self._seed, steps=self._steps)
         recipe = recipe_of(site, settings)
         if (stored.base, stored.recipe) != (models.digest, recipe):
             follower = adapt(models, site, settings, report).follower
@@ -93,8 +143,9 @@ class PreExplorer(StackNode):
 
     def _report(self, phase: str, detail: str, progress: float = 0.0) -> None:
         self._publisher.publish(state_now(self, phase, detail, progress))
+        is_due = phase != self._logged[0] or time.monotonic() > self._logged[1] + _LOG_PERIOD
         if phase == State.FAULT:
             self.get_logger().error(f"fault: {detail}")
-        elif phase != State.READY and (phase != self._logged[0] or time.monotonic() > self._logged[1] + _LOG_PERIOD):
+        elif phase != State.READY and is_due:
             self._logged = phase, time.monotonic()
             self.get_logger().info(f"{phase}: {detail}")

@@ -1,66 +1,106 @@
 """The robot and the site, as a node that owns neither sees them."""
 
+import contextlib
+import time
 from collections.abc import Callable
+from typing import Any
 
 from aps_msgs.action import MoveTo
-from aps_msgs.srv import GetSite, Locate, Recall, StoreAdaptation
-from aps_nav.errors import RobotError
+from aps_msgs.srv import Approach, GetSite, Recall, StoreAdaptation, Survey
+from aps_nav.errors import BlockedError, FrameJumpError
 from aps_nav.geometry import Position
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site
 from aps_nav.mapping.storage import Adapted
 from aps_nav.ros import messages, names
-from aps_nav.ros.goals import GoalSender
-from aps_nav.ros.motion import ERROR_CODES
+from aps_nav.ros.mover import Mover
 from aps_nav.ros.node import SLOW_TIMEOUT, StackNode
 
-_ERRORS = {code: error for error, code in ERROR_CODES.items()}
+MAX_TURNS = 24  # at one viewpoint
+MAX_JUMPS = 5  # on the way to one
+
+_JUMP_PAUSE = 0.5  # seconds for the graph builder to take a jump in
 
 
 class RemoteRobot:
     """A `Robot` that looks through the graph builder, so that all it sees is kept in the one site.
 
-    `check` is called before and during each move, and raises to call the move off.
+    `site` is this node's copy. `check` is called before and during each move, and raises to call
+    it off. An `exploring` robot turns to look around, and does not wait to learn what it saw.
     """
 
-    def __init__(self, node: StackNode, check: Callable[[], None]) -> None:
-        self._node, self._check = node, check
-        self._mover = GoalSender(node, MoveTo, names.MOVE_TO)
-        self._survey = node.create_client(Locate, names.SURVEY)
+    def __init__(self, node: StackNode, check: Callable[[], None], exploring: bool) -> None:
+        self._node, self._exploring = node, exploring
+        self._mover = Mover(node, check)
+        self._survey = node.create_client(Survey, names.SURVEY)
+        self._approach = node.create_client(Approach, names.APPROACH)
         self._recall = node.create_client(Recall, names.RECALL)
         self._get_site = node.create_client(GetSite, names.GET_SITE)
         self._store = node.create_client(StoreAdaptation, names.STORE_ADAPTATION)
         self._viewpoint = ""
+        self.site = Site()
+        self.may_turn, self.guided = exploring, False
 
     def locate(self) -> Place:
         """Say where the robot stands, once the graph builder has taken that place in."""
-        place = messages.place_of(self._node.call(self._survey, timeout=SLOW_TIMEOUT).place)
-        self._viewpoint = place.viewpoint
-        return place
+        for turns in range(MAX_TURNS + 1):
+            request = Survey.Request(may_turn=self.may_turn and turns < MAX_TURNS, has_turned=turns > 0)
+            answer = self._node.call(self._survey, request, SLOW_TIMEOUT)
+            if not answer.turn:
+                break
+            with contextlib.suppress(FrameJumpError):
+                self._mover.move(MoveTo.Goal(turn=answer.turn))
+        if answer.graph.viewpoints:
+            self._adopt(answer.graph)
+        self._viewpoint, self.guided = answer.place.viewpoint, answer.guided
+        return messages.place_of(answer.place)
 
     def observe(self) -> Observation:
         """What the graph builder saw from the place last located."""
-        return self._recalled(self._viewpoint)
+        return (None if self._exploring else self.recall(self._viewpoint)) or Observation()
 
     def move_to(self, viewpoint: str, position: Position) -> None:
-        """Drive to a neighbouring viewpoint."""
-        goal = MoveTo.Goal(target=messages.viewpoint_message(viewpoint, position))
-        result = self._mover.run(goal, SLOW_TIMEOUT, self._check)
-        if result.error_code != MoveTo.Result.NONE:
-            raise _ERRORS.get(result.error_code, RobotError)(result.error_msg)
+        """Drive to a neighbouring viewpoint. If the way is blocked, the site hears of it."""
+        target = messages.viewpoint_message(viewpoint, position)
+        for jumps in range(MAX_JUMPS + 1):
+            way = self._node.call(self._approach, Approach.Request(viewpoint=viewpoint))
+            try:
+                return self._mover.move(MoveTo.Goal(target=target, waypoints=way.waypoints, leeway=way.leeway))
+            except BlockedError:
+                self._node.call(self._approach, Approach.Request(viewpoint=viewpoint, was_blocked=True))
+                raise
+            except FrameJumpError:
+                if jumps == MAX_JUMPS:
+                    raise
+                time.sleep(_JUMP_PAUSE)
+        return None
 
-    def copy_site(self) -> tuple[Site, Adapted]:
-        """The graph builder's site as it is now, and the navigator that was adapted to it."""
-        response = self._node.call(self._get_site)
-        site = messages.site_of(response.graph)
-        for viewpoint, observed in zip(response.graph.viewpoints, response.graph.observed, strict=True):
-            if observed:
-                site.add_observation(viewpoint.name, self._recalled(viewpoint.name))
-        return site, messages.adapted_of(response.adaptation)
+    def recall(self, viewpoint: str) -> Observation | None:
+        """The site's evidence at a viewpoint. This waits for its panorama to be processed."""
+        answer = self._node.call(self._recall, Recall.Request(viewpoint=viewpoint), SLOW_TIMEOUT)
+        return messages.observation_of(answer.observation) if answer.found else None
+
+    def copy_graph(self) -> Adapted:
+        """Begin a new copy of the site, with empty observations. Returns the navigator that was adapted to it."""
+        answer = self._node.call(self._get_site)
+        self.site = Site(answer.graph.building)
+        self._adopt(answer.graph)
+        return messages.adapted_of(answer.adaptation)
+
+    def copy_observations(self, report: Callable[[float], None] = lambda share: None) -> None:
+        """Fill in the copy's observations."""
+        for number, viewpoint in enumerate(self.site.positions):
+            report(number / len(self.site))
+            if observation := self.recall(viewpoint):
+                self.site.add_observation(viewpoint, observation)
 
     def store(self, adapted: Adapted) -> None:
         """Have the graph builder keep an adapted navigator."""
         self._node.call(self._store, StoreAdaptation.Request(adaptation=messages.adaptation_message(adapted)))
 
-    def _recalled(self, viewpoint: str) -> Observation:
-        return messages.observation_of(self._node.call(self._recall, Recall.Request(viewpoint=viewpoint)).observation)
+    def _adopt(self, graph: Any) -> None:
+        self.site.adopt_graph(messages.site_of(graph))
+        for viewpoint, observed in zip(graph.viewpoints, graph.observed, strict=True):
+            if observed and viewpoint.name in self.site.frontier:
+                self._viewpoint = viewpoint.name
+                self.site.add_observation(viewpoint.name, self.observe())

@@ -15,7 +15,7 @@ from aps_nav.ros.node import StackNode
 from aps_nav.stack.signals import Interruption
 
 _SIGNAL_PERIOD = 0.1  # seconds; Python handles a signal only between waits
-_GRACE = 2.0  # for the worker to cancel its goals and end its job
+_GRACE = 3.0  # for the worker to cancel its goals and end its job
 _FLUSH = 0.05  # for the last results to be sent
 
 
@@ -30,6 +30,8 @@ def run_node(make: Callable[[], StackNode], interruption: Interruption, argument
         node = make()
         executor.add_node(node)
         node.start()
+        if node.job is None:
+            node.greet()
         while not interruption.signal and not (node.job and node.job.done()):
             executor.spin_once(_SIGNAL_PERIOD)
         is_idle = _wind_down(node, executor)
@@ -44,10 +46,10 @@ def run_node(make: Callable[[], StackNode], interruption: Interruption, argument
 
 
 def _wind_down(node: StackNode, executor: SingleThreadedExecutor) -> bool:
-    """Keep spinning while the worker ends its jobs. Returns whether it did."""
+    """Keep spinning while the workers end their jobs. Returns whether they did."""
     node.closing.set()
-    idle = node.worker.submit(time.sleep, _FLUSH)
+    naps = [worker.submit(time.sleep, _FLUSH) for worker in node.workers]
     deadline = time.monotonic() + _GRACE
-    while not idle.done() and time.monotonic() < deadline:
+    while not all(nap.done() for nap in naps) and time.monotonic() < deadline:
         executor.spin_once(_FLUSH)
-    return idle.done()
+    return all(nap.done() for nap in naps)

@@ -10,10 +10,10 @@ from aps_nav.stack.nodes import REPLAY_DEFAULTS, RESPAWN_DELAY, argument_names, 
 from launch import LaunchContext, LaunchDescription
 
 
-def describe_launch(replay: bool) -> LaunchDescription:
+def describe_launch(benchmark: str = "") -> LaunchDescription:
     """The description of explore.launch.py, or of replay.launch.py."""
-    names = argument_names(replay)
-    defaults: Mapping[str, str] = REPLAY_DEFAULTS if replay else {}
+    names = argument_names(benchmark)
+    defaults: Mapping[str, str] = REPLAY_DEFAULTS if benchmark else {}
 
     def start_nodes(context: LaunchContext) -> list[Node]:
         given = {name: value for name, value in context.launch_configurations.items() if name in names}
@@ -27,7 +27,7 @@ def describe_launch(replay: bool) -> LaunchDescription:
                 respawn_delay=RESPAWN_DELAY,
                 on_exit=None if process.respawn else Shutdown(reason=f"{process.node} ended"),
             )
-            for process in plan_stack({**defaults, **given}, replay)
+            for process in plan_stack({**defaults, **given}, benchmark)
         ]
 
     declarations = [

@@ -1,5 +1,6 @@
 """The nodes, and how launch arguments become their command lines."""
 
+import difflib
 import json
 import re
 from collections.abc import Mapping
@@ -11,20 +12,26 @@ from aps_nav.stack.argument import Value
 from aps_nav.stack.arguments import ARGUMENTS
 
 NODES = {
-    "matterport_bridge": "aps_sim.bridge:MatterportBridge",
     "house_sim": "aps_sim.house.node:HouseSim",
+    "matterport_bridge": "aps_sim.bridge:MatterportBridge",
+    "driver": "aps_nav.ros.driver:Driver",
     "feature_extractor": "aps_nav.ros.feature_extractor:FeatureExtractor",
     "graph_builder": "aps_nav.ros.graph_builder:GraphBuilder",
     "pre_explorer": "aps_nav.ros.pre_explorer:PreExplorer",
     "navigator": "aps_nav.ros.navigator:NavigatorNode",
     "replayer": "aps_nav.ros.replayer:Replayer",
+    "referee": "aps_sim.house.referee:Referee",
 }
-REPLAYER = "replayer"
+REPLAYER, REFEREE = BENCHMARKS = "replayer", "referee"  # each ends the stack when its work is done
+REPORT_NAME, PICTURE_NAME = "report.json", "map.png"  # what the referee writes
 RESPAWN_DELAY = 2.0  # seconds
 
 # A benchmark has no refusals, and its own namespace keeps its instructions from a real robot.
 REPLAY_DEFAULTS = {"robot": "matterport", "namespace": "replay", "refuse_unclear": "false", "repeat_window": "0"}
 
+_BODIES = {"house": ("house_sim", "driver"), "matterport": ("matterport_bridge",), "real": ("driver",)}
+_MIND = ("feature_extractor", "graph_builder", "pre_explorer", "navigator")
+_BENCHMARK_ROBOTS = {REPLAYER: "matterport", REFEREE: "house"}
 _NAMESPACE = re.compile(r"(/[A-Za-z_]\w*)+|/", re.ASCII)
 
 
@@ -37,14 +44,19 @@ class Process:
     respawn: bool
 
 
-def plan_stack(given: Mapping[str, str], replay: bool = False) -> list[Process]:
+def plan_stack(given: Mapping[str, str], benchmark: str = "") -> list[Process]:
     """The processes for the arguments that a user gave. Those override the parameter file."""
-    if unknown := sorted(set(given).difference(argument_names(replay))):
-        raise ApsError(f"unknown argument {unknown[0]!r}; choose from {', '.join(argument_names(replay))}")
+    if unknown := sorted(set(given).difference(argument_names(benchmark))):
+        guesses = difflib.get_close_matches(unknown[0], argument_names(benchmark), n=1)
+        advice = f"did you mean {guesses[0]}?" if guesses else "`aps-nav up --help` lists them"
+        raise ApsError(f"unknown argument {unknown[0]!r}; {advice}")
     values = {name: ARGUMENTS[name].parse(text) for name, text in given.items()}
     settings = {name: argument.default for name, argument in ARGUMENTS.items()} | values
-    if settings["robot"] != "matterport":
-        raise ApsError(f"robot:={settings['robot']} is not available yet; use robot:=matterport data:=DIR scan:=ID")
+    robot = values["robot"] = str(settings["robot"])  # no parameter file may turn a simulation into a real run
+    if benchmark and robot != _BENCHMARK_ROBOTS[benchmark]:
+        raise ApsError(f"this benchmark runs only with robot:={_BENCHMARK_ROBOTS[benchmark]}")
+    if robot != "matterport" and (values.get("data") or values.get("scan")):
+        raise ApsError("data and scan name a Matterport building; add robot:=matterport")
     shared = ["-r", f"__ns:={absolute_namespace(str(settings['namespace']))}"]
     if params_file := str(settings["params_file"]):
         if not Path(params_file).is_file():
@@ -54,16 +66,16 @@ def plan_stack(given: Mapping[str, str], replay: bool = False) -> list[Process]:
         Process(
             node,
             [*shared, "--log-level", f"{node}:={settings['log_level']}", *_overrides(node, values)],
-            bool(settings["use_respawn"]) and node != REPLAYER,
+            bool(settings["use_respawn"]) and node != benchmark,
         )
-        for node in NODES
-        if (replay or node != REPLAYER) and node != 'house_sim'
+        for node in filter(None, (*_BODIES[robot], *_MIND, benchmark))
     ]
 
 
-def argument_names(replay: bool) -> list[str]:
-    """The arguments of replay.launch.py, or of explore.launch.py."""
-    return [name for name, argument in ARGUMENTS.items() if replay or argument.nodes != (REPLAYER,)]
+def argument_names(benchmark: str = "") -> list[str]:
+    """The arguments of the stack, and of one benchmark."""
+    others = set(BENCHMARKS) - {benchmark}
+    return [name for name, argument in ARGUMENTS.items() if not (argument.nodes and others >= set(argument.nodes))]
 
 
 def absolute_namespace(namespace: str) -> str:
@@ -76,5 +88,5 @@ def absolute_namespace(namespace: str) -> str:
 
 def _overrides(node: str, values: Mapping[str, Value]) -> list[str]:
     """JSON is YAML, and its quotes keep a name such as 1e5 a string."""
-    names = [name for name in values if node in ARGUMENTS[name].nodes or name == "use_sim_time"]
+    names = [name for name in values if node in ARGUMENTS[name].nodes or name in ("robot", "use_sim_time")]
     return [part for name in names for part in ("-p", f"{name}:={json.dumps(values[name], ensure_ascii=False)}")]

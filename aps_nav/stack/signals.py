@@ -1,5 +1,6 @@
 """Noting Ctrl-C and SIGTERM, so that a process can end at a moment of its own choosing."""
 
+import atexit
 import signal
 from types import FrameType
 
@@ -14,6 +15,7 @@ class Interruption:
         for ending in _ENDINGS:
             if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:  # as nohup sets it
                 signal.signal(ending, self._note)
+                atexit.register(signal.signal, ending, signal.SIG_IGN)  # a terminal and a parent may each send one
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDINGS)
 
     @property
@@ -23,8 +25,6 @@ class Interruption:
 
     def _note(self, number: int, frame: FrameType | None) -> None:
         self.signal = self.signal or number
-        for ending in _ENDINGS:  # a terminal and a parent may each send one
-            signal.signal(ending, signal.SIG_IGN)
 
 
 def hold_signals() -> None:

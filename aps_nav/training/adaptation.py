@@ -45,7 +45,7 @@ def adapt(
 
 def recipe_of(site: Site, settings: Adaptation) -> str:
     """A digest that changes when an adaptation should be done again."""
-    facts = settings, sorted(site.observations), site.graph.number_of_edges()
+    facts = settings, sorted((viewpoint, seen.backbone) for viewpoint, seen in site.observations.items())
     return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
 
 

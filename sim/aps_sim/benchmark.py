@@ -44,7 +44,9 @@ class Benchmark:
         camera = self._sources.camera(scan)
         if camera is None:
             return self._sources.stored(scan)
-        return lambda viewpoint, yaw: self._extractor.observe(camera.panorama(viewpoint, yaw), yaw)
+        from aps_nav.perception.cameras import pack  # through a JPEG, as in the nodes
+
+        return lambda viewpoint, yaw: self._extractor.observe_packed(pack(camera.panorama(viewpoint, yaw), yaw))
 
     @cached_property
     def _extractor(self) -> "Extractor":

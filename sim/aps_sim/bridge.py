@@ -2,25 +2,24 @@
 
 import math
 import time
-from collections.abc import Iterator
 
 import numpy as np
 from sensor_msgs.msg import Image
 
+from aps_msgs.action import MoveTo
 from aps_msgs.srv import Locate, Observe, ResetRobot
 from aps_nav.datasets.connectivity import read_graph
 from aps_nav.errors import ApsError
-from aps_nav.geometry import Position
 from aps_nav.ros import messages, names
 from aps_nav.ros.images import image_message
-from aps_nav.ros.motion import MotionServer
+from aps_nav.ros.motion import MotionServer, Tick
 from aps_nav.ros.node import StackNode
 from aps_sim.robot import MatterportRobot, first_pose
 from aps_sim.sources import Sources
 
 CAMERA_FRAME = "sim_camera"
 
-_FRAME_PERIOD = 0.2  # seconds
+_FRAME_PERIOD = 0.1  # seconds
 _BOUT = 0.05  # seconds of driving between checks for a halt
 
 
@@ -71,17 +70,17 @@ class MatterportBridge(StackNode):
     def _reset(self, request: ResetRobot.Request, response: ResetRobot.Response) -> None:
         self._robot.result().reset(request.viewpoint, request.yaw)
 
-    def _drive(self, viewpoint: str, position: Position) -> Iterator[float]:
+    def _drive(self, goal: MoveTo.Goal, tick: Tick) -> None:
         """A move that is called off leaves the robot where it began, since it stands only on viewpoints."""
-        robot = self._robot.result()
+        robot, target = self._robot.result(), goal.target.name
         place = robot.locate()
-        if self._speed and viewpoint in place.neighbours:
-            arrival = time.monotonic() + math.dist(place.position, place.neighbours[viewpoint]) / self._speed
+        if self._speed and target in place.neighbours:
+            arrival = time.monotonic() + math.dist(place.position, place.neighbours[target]) / self._speed
             while (seconds := arrival - time.monotonic()) > 0:
-                yield seconds * self._speed
+                tick(seconds * self._speed)
                 time.sleep(min(seconds, _BOUT))
-        yield 0.0
-        robot.move_to(viewpoint, position)
+        tick(0.0)
+        robot.move_to(target, messages.position_of(goal.target.position))
 
     def _publish_frame(self) -> None:
         if self._frames.get_subscription_count() and (picture := self._picture()) is not None:

@@ -49,7 +49,7 @@ def test_the_graph_is_the_whole_building(probe):
     names = [viewpoint.name for viewpoint in graph.viewpoints]
     edges = {frozenset((names[a], names[b])) for a, b in zip(graph.edge_starts, graph.edge_ends, strict=True)}
     assert edges == set(map(frozenset, grid(4, 3).edges))
-    assert (graph.building, graph.header.frame_id) == ("flat", "map")
+    assert (graph.building, graph.header.frame_id) == ("flat", "site")
 
 
 def test_an_instruction_on_the_topic_drives_the_robot_along_edges(probe):
@@ -98,7 +98,7 @@ def test_stop_latches_and_the_old_instruction_never_resumes(probe, how):
     probe.phase("halted")
     assert_stands_still(probe)
     assert probe.say("Turn left.").error_code == Outcome.HALTED
-    move = probe.send_goal(MoveTo, "sim/move_to", target=Viewpoint(name="0_1"))
+    move = probe.send_goal(MoveTo, "move_to", target=Viewpoint(name="0_1"))
     assert probe.finish(move.get_result_async()).result.error_code == MoveTo.Result.HALTED
     probe.trigger("start")
     probe.phase("ready")
@@ -118,10 +118,10 @@ def test_a_bad_text_is_refused_with_its_cause(probe, text, cause):
 
 
 def test_the_bridge_refuses_to_jump(probe):
-    move = probe.send_goal(MoveTo, "sim/move_to", target=Viewpoint(name="3_2"))
+    move = probe.send_goal(MoveTo, "move_to", target=Viewpoint(name="3_2"))
     assert "not next to" in probe.finish(move.get_result_async()).result.error_msg
     assert "no viewpoint" in probe.call(ResetRobot, "sim/reset", viewpoint="attic").error_msg
-    assert "no observation" in probe.call(Recall, "recall", viewpoint="attic").error_msg
+    assert not probe.call(Recall, "recall", viewpoint="attic").found
     assert probe.where() == "0_0"
 
 

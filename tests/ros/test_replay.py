@@ -51,12 +51,14 @@ def test_a_real_building(shared_data, tmp_path):
     assert len(results) == 45
 
 
-def test_bad_input_is_one_line_and_leaves_old_results(own_data, tmp_path):
+def test_bad_input_is_named_and_leaves_old_results(own_data, tmp_path):
     out = write(tmp_path / "out.json", ["old"])
     options = {"data": own_data, "episodes": own_data / "R2R_val_unseen.json", "out": out}
     assert "unknown scan 'attic'" in refusal("replay", scan="attic", **options)
     assert "no episode is in scan 'loft'" in refusal("replay", scan="loft", **options)
-    assert "holds no trained weights" in refusal("replay", scan="flat", weights=tmp_path, **options)
+    untrained = aps_nav("replay", scan="flat", weights=tmp_path, **options)
     os.truncate(own_data / "observations_list" / "flat.json", 100)
-    assert "flat.json is malformed" in refusal("replay", scan="flat", **options)
+    cut = aps_nav("replay", scan="flat", **options)
+    for run, cause in ((untrained, "holds no trained weights"), (cut, "flat.json is malformed")):
+        assert run.returncode == 1 and cause in run.stderr.splitlines()[-1] and "Traceback" not in run.stderr
     assert read(out) == ["old"]

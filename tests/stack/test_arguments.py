@@ -27,7 +27,7 @@ def test_a_value_reaches_only_its_own_nodes():
         ("source", "radar", "one of auto"),
         ("namespace", "my robot", "letters, digits"),
         ("params_file", "nowhere.yaml", "no params_file"),
-        ("sead", "1", "unknown argument 'sead'"),
+        ("sead", "1", "did you mean seed"),
     ],
 )
 def test_a_bad_argument_is_named(name, text, cause):

@@ -121,8 +121,9 @@ class Stack:
     """`aps-nav up` in a process group and a namespace of its own."""
 
     def __init__(self, log, arguments):
-        self.namespace, self._log = new_namespace(), log
-        arguments = {"robot": "matterport", "scan": "flat", "adapt_steps": 1, "namespace": self.namespace} | arguments
+        self.namespace, self._log = arguments.get("namespace") or new_namespace(), log
+        arguments = ({} if "robot" in arguments else {"robot": "matterport", "scan": "flat"}) | arguments
+        arguments = {"adapt_steps": 1, "namespace": self.namespace} | arguments
         line = command_line("up", *(f"{name}:={value}" for name, value in arguments.items()))
         with log.open("w") as output:
             self.process = subprocess.Popen(line, stdout=output, stderr=output, start_new_session=True)

@@ -10,15 +10,20 @@
   <buildtool_depend>ament_cmake_python</buildtool_depend>
 
   <!-- The Python libraries, such as torch, are listed in pyproject.toml. -->
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>aps_msgs</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_ros</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <test_depend>launch_pytest</test_depend>
 

@@ -16,15 +16,14 @@ from std_msgs.msg import Header, String, UInt32
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
 from aps_nav.ros.images import image_message
+from aps_nav.ros.names import CAMERA, CMD_VEL, ODOMETRY, SCAN
 from aps_nav.ros.node import LATCHED, QUEUE_DEPTH, StackNode
 from aps_sim.house import laser, messages
 from aps_sim.house.base import Base
 from aps_sim.house.camera import PINHOLE, Camera
 from aps_sim.house.plan import build_house
 
-CMD_VEL, SCAN, ODOM = "sim/cmd_vel", "sim/scan", "sim/odom"
-IMAGE, COMPRESSED_IMAGE = "sim/camera/image_raw", "sim/camera/image_raw/compressed"
-CAMERA_INFO = "sim/camera/camera_info"
+COMPRESSED_IMAGE, CAMERA_INFO = f"{CAMERA}/compressed", "sim/camera/camera_info"
 # For referees and tests. The stack never uses these.
 TRUE_POSE, COLLISIONS = "sim/truth/pose", "sim/truth/collisions"
 OBSTACLES, MUTE = "sim/truth/obstacles", "sim/truth/mute"
@@ -56,7 +55,7 @@ class HouseSim(StackNode):
 
     def _advertise(self) -> None:
         self._scans = self.create_publisher(LaserScan, SCAN, qos_profile_sensor_data)
-        self._odometry = self.create_publisher(Odometry, ODOM, QUEUE_DEPTH)
+        self._odometry = self.create_publisher(Odometry, ODOMETRY, QUEUE_DEPTH)
         self._truth = self.create_publisher(Odometry, TRUE_POSE, QUEUE_DEPTH)
         self._collisions = self.create_publisher(UInt32, COLLISIONS, LATCHED)
         if self.setting("compressed_images"):
@@ -65,7 +64,7 @@ class HouseSim(StackNode):
                 messages.jpeg_message,
             )
         else:
-            self._images, self._encode = self.create_publisher(Image, IMAGE, 1), image_message
+            self._images, self._encode = self.create_publisher(Image, CAMERA, 1), image_message
         self._infos = self.create_publisher(CameraInfo, CAMERA_INFO, 1) if self._camera.kind == PINHOLE else None
 
     def start(self) -> None:

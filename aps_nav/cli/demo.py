@@ -1,0 +1,58 @@
+"""`aps-nav demo`."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from aps_nav.cli import options
+from aps_nav.cli.progress import note
+from aps_nav.stack.arguments import ADAPT_STEPS, DEMO_EPISODES
+from aps_nav.stack.nodes import PICTURE_NAME, REFEREE, REPORT_NAME, plan_stack
+from aps_nav.stack.signals import Interruption
+from aps_nav.stack.supervisor import supervise
+from aps_nav.stack.workspace import enter_workspace
+
+_YOUR_OWN = """To send your own directions, start the stack, and use a second terminal once it is ready:
+  {command} up site:=runs/house
+  {command} say "Leave the room, go down the hallway and stop by the sofa.\""""
+
+
+def demo(
+    as_json: options.Json = False,
+    house: Annotated[int, Option(min=0, max=options.MAX_SEED, help="The house's seed.")] = 0,
+    seed: Annotated[int, Option(min=0, max=options.MAX_SEED, help="Seeds the adaptation and the directions.")] = 0,
+    count: Annotated[int, Option(min=0, help="The number of instructions.")] = DEMO_EPISODES,
+    camera: Annotated[str, Option(help="panoramic or pinhole.")] = "panoramic",
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write the report and the picture.")] = Path("runs/demo"),
+    adapt_steps: options.AdaptSteps = ADAPT_STEPS,
+    weights: options.Weights = None,
+    backbone: options.Backbone = "",
+    device: options.Device = "auto",
+) -> None:
+    """In the built-in house: explore, adapt, follow sample directions, and write a report."""
+    given = {name: str(value) for name, value in locals().items() if value is not None and name != "as_json"}
+    processes = plan_stack({"namespace": f"demo_{os.getpid()}", "repeat_window": "0", **given}, REFEREE)
+    enter_workspace()
+    from aps_nav.files import check_writable
+
+    check_writable(out / REPORT_NAME)
+    interruption = Interruption()
+    code = supervise(processes, interruption)
+    if interruption.signal or code:
+        raise Exit(interruption.exit_code if interruption.signal else code)
+    report = json.loads((out / REPORT_NAME).read_bytes())
+    results = report.pop("results")
+    if as_json:
+        print(json.dumps(report))
+    else:
+        for result in results:
+            print(f"{'reached' if result['success'] else 'missed ':8} {result['text']}")
+        print(
+            f"{report['successes']} of {report['episodes']} goals reached, {report['collisions']} collisions, "
+            f"ready after {report['seconds_to_ready']:.0f} s"
+        )
+    note(f"The map and the routes are drawn in {out / PICTURE_NAME}\n{_YOUR_OWN.format(command=sys.argv[0])}")

@@ -1,0 +1,56 @@
+"""The two ways in which a base is told to move: its velocity topic, and Nav2's action."""
+
+from action_msgs.srv import CancelGoal
+from geometry_msgs.msg import Twist, TwistStamped
+
+from aps_nav.driving.controller import Velocity
+from aps_nav.errors import NotYetError
+from aps_nav.ros import names
+from aps_nav.ros.diagnostics import type_name
+from aps_nav.ros.messages import header_now
+from aps_nav.ros.node import StackNode
+
+_COPIES = 3  # of a stop, for a base that listens best-effort
+
+
+class Base:
+    """Silent unless it is told otherwise, so that a person's joystick can share the topic."""
+
+    def __init__(self, node: StackNode) -> None:
+        self._node, self._frame = node, node.setting("base_frame")
+        self._kind = TwistStamped if node.setting("stamped_cmd_vel") else Twist
+        self._topic = node.resolve_topic_name(node.robot_topic("cmd_vel_topic", names.CMD_VEL))
+        self._publisher = node.create_publisher(self._kind, self._topic, _COPIES)
+        is_real = node.setting("robot") == "real"
+        self._nav2 = node.create_client(CancelGoal, f"{names.NAV2}/_action/cancel_goal") if is_real else None
+
+    def check(self) -> str:
+        """Raise unless something listens."""
+        if self._publisher.get_subscription_count():
+            return f"{self._topic} has a subscriber"
+        kinds = {listener.topic_type for listener in self._node.get_subscriptions_info_by_topic(self._topic)}
+        if others := kinds - {type_name(self._kind)}:
+            raise NotYetError(f"no base: {self._topic} is read as {others.pop()}; set stamped_cmd_vel to match")
+        raise NotYetError(f"no base: {self._topic} has no subscriber")
+
+    def command(self, velocity: Velocity) -> None:
+        """Send one velocity."""
+        twist = Twist()
+        twist.linear.x, twist.angular.z = map(float, velocity)
+        stamped = self._kind is TwistStamped
+        self._publisher.publish(
+            TwistStamped(header=header_now(self._node, self._frame), twist=twist) if stamped else twist
+        )
+
+    def stand_still(self) -> None:
+        """Zero the velocity."""
+        for _ in range(_COPIES):
+            self.command(Velocity())
+
+    def take_over(self) -> None:
+        """For when the driver has died: cancel whatever goal Nav2 has, and zero the velocity."""
+        self.stand_still()
+        if self._nav2 and self._nav2.service_is_ready():
+            # A request that names no goal cancels them all.
+            self._node.wait(self._nav2.call_async(CancelGoal.Request()), names.NAV2, 1.0, check=lambda: None)
+            self.stand_still()

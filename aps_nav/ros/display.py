@@ -1,0 +1,78 @@
+"""The site for RViz: markers, paths and the occupancy grid, all in the pose source's frame."""
+
+from array import array
+from collections.abc import Sequence
+
+import numpy as np
+from geometry_msgs.msg import Point, PoseStamped, Vector3
+from nav_msgs.msg import OccupancyGrid, Path
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from aps_nav.errors import ApsError
+from aps_nav.geometry import Pose
+from aps_nav.mapping.grid import Grid
+from aps_nav.mapping.site import Site
+from aps_nav.ros import names
+from aps_nav.ros.messages import pose_message, pose_of
+from aps_nav.ros.node import LATCHED, StackNode
+
+_BLUE, _ORANGE, _GREY = (0.1, 0.4, 0.9), (1.0, 0.6, 0.1), (0.4, 0.4, 0.4)
+
+
+class Display:
+    """Latched, so that RViz may start at any time."""
+
+    def __init__(self, node: StackNode) -> None:
+        self._markers = node.create_publisher(MarkerArray, names.MARKERS, LATCHED)
+        self._grids = node.create_publisher(OccupancyGrid, names.SITE_MAP, LATCHED)
+        self._paths = node.create_publisher(Path, names.PATH, LATCHED)
+
+    def show_site(self, site: Site, header: Header, site_in_frame: Pose) -> None:
+        """Publish the graph and the grid."""
+        points = {name: Point(x=float(x), y=float(y), z=float(z)) for name, (x, y, z) in site.positions.items()}
+        layers = (
+            ("observed", Marker.SPHERE_LIST, 0.25, _BLUE, site.observations),
+            ("frontier", Marker.SPHERE_LIST, 0.25, _ORANGE, site.frontier),
+            ("edges", Marker.LINE_LIST, 0.03, _GREY, [name for edge in site.graph.edges for name in edge]),
+        )
+        markers = [
+            Marker(
+                header=header,
+                ns=layer,
+                type=shape,
+                action=Marker.ADD if viewpoints else Marker.DELETE,
+                pose=pose_message(site_in_frame),
+                scale=Vector3(x=size, y=size, z=size),
+                color=ColorRGBA(r=red, g=green, b=blue, a=1.0),
+                points=[points[name] for name in viewpoints],
+            )
+            for layer, shape, size, (red, green, blue), viewpoints in layers
+        ]
+        self._markers.publish(MarkerArray(markers=markers))
+        if site.grid is not None:
+            self._grids.publish(_grid_message(site.grid, header, site_in_frame))
+
+    def show_path(self, points: Sequence[Point], header: Header) -> None:
+        """Publish the waypoints that the robot is about to drive."""
+        poses = [PoseStamped(header=header, pose=pose_message(Pose(point.x, point.y))) for point in points]
+        self._paths.publish(Path(header=header, poses=poses))
+
+
+def grid_in(message: OccupancyGrid) -> Grid:
+    """The grid in a message, on the axes of the message's frame."""
+    from aps_nav.datasets.nav2_map import grid_of  # it brings OpenCV, which a Matterport run need not load
+
+    info = message.info
+    if len(message.data) != info.width * info.height:
+        raise ApsError(f"a {info.width}×{info.height} occupancy grid has {len(message.data)} cells")
+    cells = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
+    return grid_of(cells, info.resolution, pose_of(info.origin))
+
+
+def _grid_message(grid: Grid, header: Header, site_in_frame: Pose) -> OccupancyGrid:
+    message = OccupancyGrid(header=header, data=array("b", grid.cells.tobytes()))
+    message.info.height, message.info.width = grid.cells.shape
+    message.info.resolution = float(grid.resolution)
+    message.info.origin = pose_message(site_in_frame.compose(Pose(*grid.origin)))
+    return message

@@ -1,0 +1,152 @@
+"""The graph builder's ground for a robot on a floor, with a laser and a pose."""
+
+import contextlib
+import time
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from geometry_msgs.msg import Point, PoseWithCovarianceStamped
+from nav_msgs.msg import OccupancyGrid
+from rclpy.qos import QoSProfile
+
+from aps_msgs import msg
+from aps_msgs.srv import Approach
+from aps_nav.driving.history import are_near
+from aps_nav.errors import BlockedError, NotYetError
+from aps_nav.geometry import Pose
+from aps_nav.mapping.site import Site
+from aps_nav.ros import messages, names
+from aps_nav.ros.diagnostics import why_silent
+from aps_nav.ros.display import grid_in
+from aps_nav.ros.node import LATCHED, StackNode
+from aps_nav.ros.sensors import Sensors
+from aps_nav.space.cartographer import Cartographer
+from aps_nav.space.zones import read_zones
+
+_UPDATE_PERIOD = 0.1  # seconds
+_SENSOR_TIMEOUT = 2.0  # seconds; nothing here steers the base
+_STILL_FOR, _SETTLE_TIME = 0.15, 1.0  # seconds
+_STILL = (0.015, 0.015)  # metres and radians
+_STAYED = (0.05, 0.05)
+_MOST_LEEWAY = 1.0  # metres
+
+
+class FloorGround:
+    """A `Ground` on which the cartographer places the viewpoints. All but `check` run on the node's worker."""
+
+    reshapes_graph = True
+
+    def __init__(self, node: StackNode) -> None:
+        self._node, self._radius = node, node.setting("robot_radius")
+        self._zone_settings = (
+            node.path_setting("boundary"),
+            node.path_setting("keep_out"),
+            node.setting("explore_radius"),
+        )
+        self.guided = node.setting("robot") == "real" and not self._zone_settings[0]
+        self._sensors = Sensors(node, _SENSOR_TIMEOUT)
+        self._cartographer: Cartographer | None = None
+        self._map_topic = node.robot_topic("map_topic", "")
+        self._map: OccupancyGrid | None = None  # the newest, until it is taken in
+        self._has_map = False
+        if self._map_topic:
+            node.create_subscription(OccupancyGrid, self._map_topic, self._on_map, LATCHED)
+        node.create_subscription(PoseWithCovarianceStamped, names.INITIAL_POSE, self._on_hint, QoSProfile(depth=1))
+
+    @property
+    def frame(self) -> str:
+        """The pose source's frame."""
+        return self._sensors.poses.frame
+
+    @property
+    def site_in_frame(self) -> Pose:
+        """The site's frame within that one."""
+        return self._cartographer.site_from_source.inverse() if self._cartographer else Pose()
+
+    def open(self, site: Site) -> None:
+        """Begin on a site."""
+        self._zones = read_zones(*self._zone_settings)
+        self._cartographer = Cartographer(site, self._radius, self._zones, self.guided)
+        self._node.on_executor(lambda: self._node.repeat(_UPDATE_PERIOD, self._keep_up))
+
+    def locate(self) -> msg.Place:
+        """Bring the graph up to date, and say at which viewpoint the robot is."""
+        return messages.place_message(self._update().locate(), messages.header_now(self._node))
+
+    def stored_observation(self) -> None:
+        """The robot has a camera."""
+
+    def settle(self, place: msg.Place) -> msg.Place | None:
+        """The place once the robot has come to rest, stamped with that time; None if it goes on moving."""
+        deadline = time.monotonic() + (0 if self.guided else _SETTLE_TIME)
+        while True:
+            stamp, self._rest = self._sensors.poses.newest()
+            earlier = self._sensors.poses.at(stamp - _STILL_FOR)
+            if earlier is not None and are_near(earlier, self._rest, *_STILL):
+                yaw = self.site_in_frame.inverse().compose(self._rest).yaw
+                return messages.place_message(
+                    replace(messages.place_of(place), yaw=yaw), messages.header_now(self._node)
+                )
+            if time.monotonic() > deadline:
+                return None
+            time.sleep(_STILL_FOR / 3)
+
+    def has_stayed(self) -> bool:
+        """Whether the robot is still where it settled."""
+        return are_near(self._rest, self._sensors.pose(), *_STAYED)
+
+    def approach(self, request: Approach.Request, response: Approach.Response) -> None:
+        """Give the waypoints to a viewpoint in the pose source's frame; or close the edge that was blocked."""
+        cartographer = self._update()
+        if request.was_blocked:
+            cartographer.block(request.viewpoint)
+            raise BlockedError(f"the way to {request.viewpoint} is blocked")
+        waypoints = cartographer.approach(request.viewpoint)
+        response.waypoints = [
+            Point(x=x, y=y) for x, y in self.site_in_frame.apply(np.reshape(waypoints, (-1, 2))).tolist()
+        ]
+        response.leeway = self._leeway([cartographer.pose[:2], cartographer.pose[:2], *waypoints])
+
+    def check(self) -> str:
+        """For diagnostics."""
+        if not (self._cartographer and self._cartographer.localised):
+            raise NotYetError("the robot does not know where it is on the site")
+        return "the robot knows where it is"
+
+    def _leeway(self, corners: list[tuple[float, float]]) -> float:
+        """How far the robot may stray from a route, and still be where it is allowed."""
+        if self.guided:
+            return 0.0
+        zones, route = self._zones, shapely.LineString(corners)
+        fences = [zone.boundary for zone in (zones.boundary, zones.keep_out) if zone is not None]
+        return max(0.0, min([_MOST_LEEWAY, *(route.distance(fence) - self._radius for fence in fences)]))
+
+    def _update(self) -> Cartographer:
+        assert self._cartographer
+        scan, pose = self._sensors.scan()
+        if message := self._map:
+            self._take_map(self._cartographer, message)
+        if self._map_topic and not self._has_map:
+            raise NotYetError(f"no map: {why_silent(self._node, self._map_topic, OccupancyGrid)}")
+        self._cartographer.update(scan, pose)
+        return self._cartographer
+
+    def _take_map(self, cartographer: Cartographer, message: OccupancyGrid) -> None:
+        if message.header.frame_id != self.frame:
+            raise NotYetError(f"the map is in frame {message.header.frame_id!r}, but the pose is in {self.frame!r}")
+        cartographer.use_grid(grid_in(message))
+        self._has_map = True
+        if self._map is message:
+            self._map = None
+
+    def _keep_up(self) -> None:
+        with contextlib.suppress(NotYetError):  # whoever asks where the robot is will hear of it
+            self._update()
+
+    def _on_map(self, message: OccupancyGrid) -> None:
+        self._map = message
+
+    def _on_hint(self, message: PoseWithCovarianceStamped) -> None:
+        if cartographer := self._cartographer:
+            self._node.delegate(lambda: cartographer.hint(messages.pose_of(message.pose.pose)))

@@ -1,0 +1,87 @@
+"""The laser and the pose, which the driver and the graph builder both read."""
+
+import time
+from collections import deque
+
+import numpy as np
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import LaserScan
+
+from aps_nav.errors import NotYetError
+from aps_nav.geometry import Pose
+from aps_nav.ros import names
+from aps_nav.ros.diagnostics import why_silent
+from aps_nav.ros.messages import seconds_of
+from aps_nav.ros.node import StackNode
+from aps_nav.ros.poses import open_poses
+from aps_nav.space.scan import Scan
+
+MAX_BEAMS = 20_000
+
+_KEPT_SCANS = 8  # the newest may be ahead of the pose
+
+
+class Sensors:
+    """Best-effort subscriptions, which any publisher matches. Data older than `timeout` raises `NotYetError`."""
+
+    def __init__(self, node: StackNode, timeout: float) -> None:
+        self._node, self._timeout = node, timeout
+        self._topic = node.resolve_topic_name(node.robot_topic("scan_topic", names.SCAN))
+        self.poses = open_poses(node, node.robot_topic("pose_topic", names.ODOMETRY))
+        self._scans: deque[LaserScan] = deque(maxlen=_KEPT_SCANS)
+        self._changed: dict[str, tuple[float, float]] = {}  # each input's last stamp, and when it was first seen
+        node.create_subscription(LaserScan, self._topic, self._receive, qos_profile_sensor_data)
+
+    def _receive(self, message: LaserScan) -> None:
+        self._scans.append(message)
+
+    def pose(self) -> Pose:
+        """Where the base is now."""
+        stamp, pose = self.poses.newest()
+        self._check_age("pose", self.poses.name, stamp)
+        return pose
+
+    def check_pose(self) -> str:
+        """For diagnostics."""
+        return f"{self.poses.name} gives ({self.pose().x:.2f}, {self.pose().y:.2f})"
+
+    def check_laser(self) -> str:
+        """Raise unless the laser is alive, and its frame is known."""
+        if not self._scans:
+            raise NotYetError(f"no laser: {why_silent(self._node, self._topic, LaserScan)}")
+        newest = self._scans[-1]
+        self._check_age("laser", self._topic, seconds_of(newest.header.stamp))
+        return f"{self._topic} gives {len(newest.ranges)} beams"
+
+    def scan(self) -> tuple[Scan, Pose]:
+        """The newest scan at whose time the pose is known, and that pose."""
+        self.check_laser()
+        self.pose()
+        for message in reversed(list(self._scans)):
+            stamp = seconds_of(message.header.stamp)
+            if (pose := self.poses.at(stamp)) is not None:
+                self._check_age("posed laser", self._topic, stamp)
+                return self._read(message), pose
+        raise NotYetError(f"no pose is known at the stamps of {self._topic}; check that both use one clock")
+
+    def _read(self, message: LaserScan) -> Scan:
+        bounds = message.angle_min, message.angle_increment, message.range_min, message.range_max
+        is_sound = np.isfinite(bounds).all() and message.angle_increment and 0 <= message.range_min < message.range_max
+        if not is_sound or len(message.ranges) > MAX_BEAMS:
+            raise NotYetError(f"no laser: {self._topic} has bad angles or range bounds, or over {MAX_BEAMS} beams")
+        mount, is_upside_down = self.poses.laser_mount(message.header.frame_id)
+        angles = message.angle_min + message.angle_increment * np.arange(len(message.ranges))
+        ranges = np.frombuffer(message.ranges, np.float32)
+        return Scan.of_ranges(ranges, -angles if is_upside_down else angles, *bounds[2:], mount)
+
+    def _check_age(self, what: str, source: str, stamp: float) -> None:
+        """Old by the node's clock, or unchanged by the steady one, which a frozen simulated clock cannot hide."""
+        now = time.monotonic()
+        if self._changed.get(what, (None,))[0] != stamp:
+            self._changed[what] = stamp, now
+        age = max(now - self._changed[what][1], self._node.get_clock().now().nanoseconds / 1e9 - stamp)
+        if age > self._timeout:
+            raise NotYetError(
+                f"the {what} is stale: the last of {source} is {age:.1f} s old; "
+                "check its publisher, the clocks and use_sim_time"
+            )
