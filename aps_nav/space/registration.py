@@ -24,13 +24,12 @@ _SAME_PLACE = 0.5
 _KEYFRAME_SCANS, _MATCHER_SCANS = 5, 50
 _LOST_AFTER = 10
 _HINT_SCANS, _HINT_EVERY = 30, 5
-_SEARCH_EVERY, _SEARCH_AT_REST_EVERY = 20, 100
+_SEARCH_EVERY, _SEARCH_AT_REST_EVERY = 10, 100  # the first grows with each failure, up to the second
 # Counts of keyframes.
 _DRIFT_EVIDENCE, _DRIFT_MEMORY = 3, 60
 # Scores.
 _CLEAR_GAIN, _TIE = 0.15, 0.03
-_USABLE, _GOOD, _STRICT = 0.3, 0.6, 0.85
-_COLLAPSE = 0.4  # of the last good score
+_USABLE, _GOOD, _STRICT = 0.4, 0.6, 0.85
 _CLASHING, _BEAM_SHARE = 0.4, 0.9  # shares of the beams, and of a beam's length that is checked for walls
 _GAIN = 0.6  # the share of an offset that one keyframe corrects
 
@@ -65,8 +64,7 @@ class Registration:
         self._early_hint: Pose | None = None
         self._was_localised = False
         self._since_keyframe, self._since_matcher, self._since_search = _KEYFRAME_SCANS, 0, _SEARCH_AT_REST_EVERY
-        self._misfits = self._offsets = self._drifting = 0
-        self._score = 0.0
+        self._misfits = self._offsets = self._drifting = self._searches = 0
 
     def hint(self, pose: Pose) -> None:
         """Check a rough pose against the next scans."""
@@ -81,7 +79,7 @@ class Registration:
         if self._occupancy.grid is None:
             return True
         if self._try_hint(scan) or (not self.localised and self._find(scan, given)):
-            self.localised, self._step, self._score, self._misfits = True, Pose(), _GOOD, 0
+            self.localised, self._step, self._misfits, self._searches = True, Pose(), 0, 0
             self._whole = self._matcher = None
             return True
         self._since_keyframe += 1
@@ -121,13 +119,13 @@ class Registration:
                 other, other_score = matcher.refine(scan, expected)
                 jumped = other_score > score + (-_TIE if size_of(expected, reported) > _LEAP else _TIE)
                 pose, score = (other, other_score) if jumped else (pose, score)
-        collapsed = self._score >= _GOOD and score < _COLLAPSE * self._score and _clashes(scan, pose, matcher.grid)
-        if collapsed and self._misfits == 1 and (mended := self._confirm(scan, pose, 0)):  # as after a wheel slipped
+        misfit = score < _USABLE and _clashes(scan, pose, matcher.grid)
+        if misfit and self._misfits == 1 and (mended := self._confirm(scan, pose, 0)):  # as after a wheel slipped
             self._misfits = 0
             self._move_to(mended)
             return
-        self._misfits, self._score = (self._misfits + 1, self._score) if collapsed else (0, score)
-        usable = score >= _USABLE and not collapsed
+        self._misfits = self._misfits + 1 if misfit else 0
+        usable = score >= _USABLE
         if jumped and expected is not None:
             self._step = Pose()
             self._move_to(pose if usable else expected)
@@ -180,9 +178,9 @@ class Registration:
         assert source is not None and grid is not None
         self._since_search += 1
         moved = size_of(self._searched_at, source) > _KEYFRAME or self._was_localised
-        if self._since_search < (_SEARCH_EVERY if moved else _SEARCH_AT_REST_EVERY):
+        if self._since_search < min(_SEARCH_EVERY * self._searches if moved else math.inf, _SEARCH_AT_REST_EVERY):
             return False
-        self._since_search, self._searched_at = 0, source
+        self._since_search, self._searched_at, self._searches = 0, source, self._searches + 1
         self._whole = self._whole or Matcher(grid)
         found = self._whole.search(scan)
         near = self._confirm(scan, self.pose, 0 if self._was_localised else _STRICT)

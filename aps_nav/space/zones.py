@@ -41,8 +41,9 @@ class Zones:
             if rings:
                 cv2.fillPoly(mask, rings, 1, shift=SUBPIXEL_BITS)
         if self.radius:
-            (column, row), (rows, columns) = pixels(grid, np.array(self.centre)), np.indices(mask.shape, sparse=True)
-            mask |= np.hypot(rows - row, columns - column) + 0.5 > self.radius / grid.resolution
+            (column, row), (height, width) = pixels(grid, np.array(self.centre)), mask.shape
+            reach = self.radius / grid.resolution - 0.5
+            mask |= np.hypot(np.arange(height)[:, None] - row, np.arange(width) - column) > reach
         return mask.view(bool)
 
     def check(self, x: float, y: float, robot_radius: float) -> None:
