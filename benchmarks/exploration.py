@@ -1,6 +1,6 @@
 """Explores simulated houses, or R2R graphs, and reports coverage and travel.
 
-python benchmarks/exploration.py --seeds 100 110 [--drift 0.02] [--pictures DIR]
+python benchmarks/exploration.py --seeds 200 210 [--drift 0.02] [--pictures DIR]
 python benchmarks/exploration.py --data DIR
 """
 
@@ -111,7 +111,7 @@ def explore_r2r(data: Path, starts: int) -> None:
 def main() -> None:
     """Print one row a house, or the comparison on R2R graphs."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs=2, default=(100, 110), metavar=("FIRST", "END"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=(200, 210), metavar=("FIRST", "END"))
     parser.add_argument("--drift", type=float, default=0.0)
     parser.add_argument("--pictures", type=Path)
     parser.add_argument("--data", type=Path, help="a folder with r2r/: explore its graphs, and no houses")

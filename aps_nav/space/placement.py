@@ -12,6 +12,7 @@ SPACING = 2.0  # a viewpoint covers the floor of its own room this far
 DOOR_SPACING = 1.5  # one in a doorway covers both rooms this far
 CROWDED = 1.4  # a viewpoint that is moved away from a wall comes no nearer than this to another
 CLOSEST = 0.7  # nor does one for a doorway, a small room or a look into the unknown
+TOUCHING = 0.45  # though a lookout may come this near, if it must
 IN_DOORWAY = 0.3
 SHIFT, SHIFT_COST = 0.7, 0.3  # how far a viewpoint may move for more room, and the room that a metre must gain
 OPEN_SLACK = 0.6  # with this much it does not move
@@ -19,7 +20,6 @@ RAY_WIDTH = 1.2  # free floor that is narrower, and bounded by the unknown, may 
 WALL_BLUR = 0.12  # unknown cells this near to a wall are a part of it
 LOOK_FROM = 0.8  # how near to an opening into the unknown a lookout stands
 LOOK_REACH = 1.5  # an unvisited viewpoint this near to the opening will do
-LEAST_OPENING = 0.3
 LEAST_ROOM_AREA = 0.1  # square metres on which the robot's centre may stand
 
 
@@ -35,7 +35,7 @@ class Placement:
         self._spots = self._standable & ((clearance >= RAY_WIDTH / 2) | (self._to_wall - clearance <= WALL_BLUR))
         self._rooms = reachable.copy()  # cut apart at the doorways
         self._doorways: list[Doorway] = []
-        self._covered, self._crowded, self._taken = np.zeros((3, *reachable.shape), bool)
+        self._covered, self._crowded, self._taken, self._touching = np.zeros((4, *reachable.shape), bool)
 
     def in_rooms(self) -> None:
         """Put a viewpoint in each doorway, and one in each room that has none."""
@@ -81,20 +81,21 @@ class Placement:
         """Put a lookout by each opening into the unknown that no unvisited viewpoint is near."""
         floor = self._floor
         beside = cv2.dilate((floor.grid.cells == UNKNOWN).view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-        openings = floor.free & beside & (self._to_wall >= floor.robot_radius + WANTED_SLACK)
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats((floor.free & beside).view(np.uint8))
+        is_long = np.hypot(boxes[:, 2], boxes[:, 3]) * floor.resolution >= 2 * floor.robot_radius
+        openings = (labels > 0) & is_long[labels] & (self._to_wall >= floor.robot_radius + WANTED_SLACK)
         for point in unvisited:
             box, distances = self._flood(floor.free, point, LOOK_REACH)
             openings[box] &= np.isinf(distances)
-        _, labels, boxes, _ = cv2.connectedComponentsWithStats(openings.view(np.uint8))
-        openings &= (np.hypot(boxes[:, 2], boxes[:, 3]) * floor.resolution >= LEAST_OPENING)[labels]
-        openings &= distance_to(self._standable & ~self._taken, floor.resolution) <= LOOK_FROM
+        openings &= distance_to(self._standable & ~self._touching, floor.resolution) <= LOOK_FROM
         while openings.any():
             opening = self._best(np.s_[0:, 0:], np.where(openings, self._to_wall, -np.inf))
             box, distances = self._flood(floor.free, opening, LOOK_FROM)
-            spots = self._standable[box] & ~self._taken[box] & np.isfinite(distances)
+            spots = self._standable[box] & ~self._touching[box] & np.isfinite(distances)
             if spots.any():
-                self._add(self._best(box, np.where(spots, floor.slack[box] - SHIFT_COST * distances, -np.inf)))
-            box, distances = self._flood(floor.free, opening, LOOK_REACH if spots.any() else LEAST_OPENING)
+                scores = floor.slack[box] - SHIFT_COST * distances - self._taken[box]
+                self._add(self._best(box, np.where(spots, scores, -np.inf)))
+            box, distances = self._flood(floor.free, opening, LOOK_REACH if spots.any() else floor.robot_radius)
             openings[box] &= np.isinf(distances)
 
     def _add(self, point: np.ndarray) -> None:
@@ -104,6 +105,7 @@ class Placement:
     def _mark(self, point: np.ndarray) -> None:
         box, distances = self._flood(self._reachable, point, DOOR_SPACING)
         self._taken[box] |= distances < CLOSEST
+        self._touching[box] |= distances < TOUCHING
         self._crowded[box] |= distances < CROWDED
         if not self._in_doorway(point):
             self._covered[box] |= distances < CROWDED

@@ -51,6 +51,14 @@ def test_exploring_covers_the_flat_safely_and_adds_no_error_to_a_good_pose(flat,
     assert site.positions["v0"] == (0, 0, 0) and first_run.cartographer.site_from_source == Pose()
 
 
+def test_a_room_that_shows_only_a_narrow_sliver_of_its_opening_is_entered(flat):
+    hall = [(-1, 0.7, 2.3, 0.8), (-1, -0.8, 1.4, -0.7), (-1.1, -3, -1, 0.8), (2.2, -3, 2.3, 0.8), (-1, -3.1, 2.3, -3)]
+    robot = type(flat)([*hall, (1.3, -1.5, 1.4, -0.7)]).robot(start=Pose(0.9, 0, 0))
+    site = robot.cartographer.site
+    list(explore(robot, site))
+    assert min(site.positions[name][1] for name in site.observations) < -1.5
+
+
 def test_a_half_laser_off_centre_is_enough(flat):
     mount, angles = Pose(0.1, 0.05), np.radians(np.arange(-90, 91))
 
