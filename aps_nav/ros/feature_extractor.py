@@ -1,7 +1,6 @@
 """The node that turns a camera's images into a viewpoint's panorama, and that into features and landmarks."""
 
 import os
-import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from aps_nav.perception.extractor import Extractor
 
 _HOUSE_VIEW = (224, 168)  # on a CPU: half of the usual pixels
-_NICENESS = 10
 
 
 class FeatureExtractor(StackNode):
@@ -40,11 +38,14 @@ class FeatureExtractor(StackNode):
 
     @cached_property
     def _extractor(self) -> "Extractor":
+        import torch
+
         from aps_nav.models.devices import choose_device
         from aps_nav.perception.backbone import RESNET50, RESNET152, load_backbone
         from aps_nav.perception.extractor import Extractor
 
-        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)  # driving comes first
+        # One core is left for driving. Threads that have to share one also spend most of it waiting for each other.
+        torch.set_num_threads(max(1, min(torch.get_num_threads(), len(os.sched_getaffinity(0)) - 1)))
         device = choose_device(self._device)
         is_light = self._robot == "house" and device.type == "cpu"
         backbone = load_backbone(self._backbone or (RESNET50 if is_light else RESNET152), device)

@@ -53,8 +53,11 @@ class Pilot:
 
     def load_weights(self) -> None:
         """Import torch and read the weights, which takes seconds."""
+        import torch
+
         from aps_nav.models.checkpoint import load_models
 
+        torch.set_num_threads(1)  # one instruction's sums are too small to share out
         self._models = load_models(self._weights)
 
     def load_site(self) -> int:

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, TwistStamped
@@ -13,54 +12,11 @@ from std_srvs.srv import Trigger
 from aps_msgs.action import MoveTo
 from aps_nav.geometry import Pose, wrap
 from aps_nav.ros.node import LATCHED
-from aps_sim.house.plan import build_house
-from support.house import AS_REAL, Truth, node
+from support.house import AS_REAL, FAR, HOUSE, Rig, node
 from support.ros import Probe, new_namespace
 
 Code = MoveTo.Result
-HOUSE = build_house(0)
 SPEED = 0.2
-
-
-def open_run():
-    """The far end of the longest straight run from the start, in the odometry's frame."""
-    runs = [(n / 10, math.tau * k / 72) for n in range(10, 40) for k in range(72)]
-    line = [share / 40 for share in range(41)]
-
-    def is_clear(length, yaw):
-        points = [HOUSE.start.compose(Pose(yaw=yaw)).compose(Pose(length * share))[:2] for share in line]
-        return HOUSE.clearance(np.array(points)).min() > 0.3
-
-    length, yaw = next(run for run in reversed(runs) if is_clear(*run))
-    return Point(x=length * math.cos(yaw), y=length * math.sin(yaw))
-
-
-FAR = open_run()
-
-
-class Rig:
-    def __init__(self, probe, driver):
-        self.probe, self.driver, self.truth = probe, driver, Truth(probe)
-        alive = probe.node.create_publisher(Empty, "move_keep_alive", 1)
-        self.heartbeat = probe.node.create_timer(0.1, lambda: alive.publish(Empty()))
-        probe.until(lambda: alive.get_subscription_count() and probe.node.count_subscribers("sim/odom"))
-        probe.linger(0.5)
-
-    def move(self, **goal):
-        return self.probe.send_goal(MoveTo, "move_to", **goal)
-
-    def set_off(self):
-        self.probe.trigger("start")
-        goal = self.move(waypoints=[FAR])
-        self.truth.await_driving()
-        return goal
-
-    def end_of(self, goal):
-        return self.probe.finish(goal.get_result_async()).result
-
-    def assert_stopped_short(self):
-        self.truth.assert_stopped()
-        assert math.dist(self.truth.pose[:2], HOUSE.start[:2]) < math.hypot(FAR.x, FAR.y) - 0.3
 
 
 @pytest.fixture

@@ -1,0 +1,158 @@
+"""The driver on the real tf2_ros and nav2_msgs, with a stand-in for Nav2's server."""
+
+import math
+
+import pytest
+
+pytest.importorskip("tf2_ros", reason="tf2_ros is not installed")
+pytest.importorskip("nav2_msgs", reason="nav2_msgs is not installed")
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Point, TransformStamped, Twist
+from nav2_msgs.action import NavigateToPose
+from nav_msgs.msg import Odometry
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+from std_msgs.msg import Header
+from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
+
+from aps_msgs.action import MoveTo
+from aps_nav.driving.controller import Controller, Limits
+from aps_nav.geometry import Pose
+from aps_nav.ros.messages import pose_message, pose_of
+from aps_nav.space.scan import Scan
+from support.house import AS_REAL, HOUSE, Rig, Truth, boundary, node, open_run, untrained_backbone
+from support.ros import Probe, new_namespace, running
+
+Code = MoveTo.Result
+MAP_FROM_ODOM = Pose(3, -2, 1.0)
+OPEN_SPACE = Scan.of_ranges([math.inf], [0], 0.1, 8)
+
+
+def transform(header, child, pose):
+    message, placed = TransformStamped(header=header, child_frame_id=child), pose_message(pose)
+    message.transform.translation.x, message.transform.translation.y = placed.position.x, placed.position.y
+    message.transform.rotation = placed.orientation
+    return message
+
+
+class Nav2StandIn:
+    """Broadcasts TF from the house's odometry, and drives blindly to each goal, or `astray` of it."""
+
+    def __init__(self, probe):
+        self.goals, self.cancelled, self.astray, self.gives_up = [], 0, 0.0, False
+        self._node, self._active, self._pose = probe.node, None, Pose()
+        self._moving, self._fixed = TransformBroadcaster(probe.node), StaticTransformBroadcaster(probe.node)
+        self._fixed.sendTransform(transform(Header(frame_id="map"), "sim_odom", MAP_FROM_ODOM))
+        self._wheels = probe.node.create_publisher(Twist, "sim/cmd_vel", 10)
+        probe.node.create_subscription(Odometry, "sim/odom", self._on_odometry, 10)
+
+    def serve(self):
+        accept = {"cancel_callback": lambda _: CancelResponse.ACCEPT, "callback_group": ReentrantCallbackGroup()}
+        self._server = ActionServer(self._node, NavigateToPose, "navigate_to_pose", self._execute, **accept)
+
+    def _on_odometry(self, message):
+        self._pose = MAP_FROM_ODOM.compose(pose_of(message.pose.pose))
+        self._moving.sendTransform(transform(message.header, "sim_base_link", pose_of(message.pose.pose)))
+        if self._active:
+            goal, controller, ended = self._active
+            twist = Twist()
+            twist.linear.x, twist.angular.z = map(float, controller.step(self._pose, OPEN_SPACE, self._pose))
+            self._wheels.publish(twist)  # like a Nav2 that leaves the last command standing
+            if controller.done or goal.is_cancel_requested or self.gives_up:
+                self._active = None
+                ended.set_result(None)
+
+    async def _execute(self, goal):
+        self.goals.append(goal.request.pose)
+        target, ended = pose_of(goal.request.pose.pose).compose(Pose(0, self.astray)), Future()
+        self._active = goal, Controller(Limits(speed=0.3), self._pose, [target[:2]], target.yaw), ended
+        await ended
+        self.cancelled += goal.is_cancel_requested
+        goal.canceled() if goal.is_cancel_requested else goal.abort() if self.gives_up else goal.succeed()
+        return NavigateToPose.Result(error_msg="no valid path" if self.gives_up else "")
+
+
+ON_TF = {key: value for key, value in AS_REAL.items() if key != "pose_topic"} | {"base_frame": "sim_base_link"}
+
+
+def in_map(share):
+    x, y = open_run()
+    x, y, _ = MAP_FROM_ODOM.compose(Pose(share * x, share * y))
+    return Point(x=x, y=y)
+
+
+@pytest.fixture
+def rig():
+    namespace = new_namespace()
+    with node("house_sim", namespace), node("driver", namespace, **ON_TF) as driver, Probe(namespace) as probe:
+        nav2 = Nav2StandIn(probe)
+        rig = Rig(probe, driver)
+        rig.nav2 = nav2
+        probe.trigger("start")
+        yield rig
+
+
+def with_nav2(rig):
+    rig.nav2.serve()
+    rig.probe.linger(2)
+
+
+@pytest.mark.parametrize("uses_nav2", [False, True])
+def test_waypoints_in_the_map_frame_are_reached(rig, uses_nav2):
+    if uses_nav2:
+        with_nav2(rig)
+    assert rig.end_of(rig.move(waypoints=[in_map(0.2), in_map(0.4)], leeway=0.5)).error_code == Code.NONE
+    x, y = open_run()
+    assert math.dist(rig.truth.pose[:2], HOUSE.start.compose(Pose(0.4 * x, 0.4 * y))[:2]) < 0.12
+    assert [goal.header.frame_id for goal in rig.nav2.goals] == ["map", "map"] * uses_nav2
+
+
+@pytest.mark.parametrize("cause", ["cancel", "stop", "laser", "silence", "shutdown"])
+def test_each_stop_cancels_the_nav2_goal(rig, cause):
+    with_nav2(rig)
+    goal = rig.move(waypoints=[in_map(1)], leeway=0.5)
+    rig.truth.await_driving()
+    {
+        "cancel": goal.cancel_goal_async,
+        "stop": lambda: rig.probe.trigger("stop"),
+        "laser": lambda: rig.truth.mute("scan"),
+        "silence": rig.heartbeat.cancel,
+        "shutdown": rig.driver.terminate,
+    }[cause]()
+    rig.assert_stopped_short()
+    assert rig.nav2.cancelled == 1
+
+
+def test_a_nav2_that_strays_or_gives_up_is_a_blocked_edge(rig):
+    with_nav2(rig)
+    rig.nav2.astray = 1.0
+    result = rig.end_of(rig.move(waypoints=[in_map(0.5)], leeway=0.15))
+    assert (result.error_code, rig.nav2.cancelled) == (Code.BLOCKED, 1) and "strayed" in result.error_msg
+    rig.truth.assert_stopped()
+    rig.nav2.gives_up = True
+    result = rig.end_of(rig.move(waypoints=[in_map(0.5)], leeway=1.0))
+    assert result.error_code == Code.BLOCKED and "no valid path" in result.error_msg
+
+
+def test_the_stack_explores_through_nav2_and_cancels_its_goal_when_the_driver_dies(tmp_path):
+    namespace = new_namespace()
+    settings = {"boundary": boundary(tmp_path), "backbone": untrained_backbone(tmp_path, 0), "use_respawn": True}
+    with node("house_sim", namespace), running(tmp_path, **ON_TF, **settings, namespace=namespace) as (stack, probe):
+        nav2, truth = Nav2StandIn(probe), Truth(probe)
+        nav2.serve()
+        probe.until(lambda: "not been started" in stack.log)
+        probe.trigger("start")
+        probe.until(lambda: len(probe.observations) >= 2 and truth.speed > 0.1)
+        stack.nodes()["driver"].kill()
+        truth.assert_stopped()
+        assert nav2.cancelled == 1 and len(nav2.goals) >= 2
+
+
+def test_a_missing_frame_is_named():
+    namespace = new_namespace()
+    with node("house_sim", namespace), node("driver", namespace, **ON_TF, map_frame="world"), Probe(namespace) as probe:
+        Nav2StandIn(probe)
+        reports = probe.record(DiagnosticArray, "/diagnostics", 10)
+        assert probe.until(lambda: "no way from frame 'world'" in str(reports[-3:]))
