@@ -153,7 +153,7 @@ def _place(draft: Draft, reachable: np.ndarray, job: Job, observed: Collection[s
     for point in placement.points[len(draft.spots) :]:
         draft.add(point)
     if job.growing:
-        visited = {*observed, *job.pinned}
+        visited = {*observed, *job.pinned, *(_robots_own(draft, job.robot) if job.claim else ())}
         placement.at_openings([spot for name, spot in draft.spots.items() if name not in visited])
     return [draft.add(point) for point in placement.points[len(draft.spots) :]]
 
