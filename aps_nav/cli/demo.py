@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +18,7 @@ from aps_nav.stack.supervisor import supervise
 from aps_nav.stack.workspace import enter_workspace
 
 _YOUR_OWN = """To send your own directions, start the stack, and use a second terminal once it is ready:
-  {command} up site:=runs/house
+  {command} up house:={house} site:={site}
   {command} say "Leave the room, go down the hallway and stop by the sofa.\""""
 
 
@@ -27,7 +28,9 @@ def demo(
     seed: Annotated[int, Option(min=0, max=options.MAX_SEED, help="Seeds the adaptation and the directions.")] = 0,
     count: Annotated[int, Option(min=0, help="The number of instructions.")] = DEMO_EPISODES,
     camera: Annotated[str, Option(help="panoramic or pinhole.")] = "panoramic",
-    out: Annotated[Path, Option(metavar="DIR", help="Where to write the report and the picture.")] = Path("runs/demo"),
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write the report, the picture and the site.")] = Path(
+        "runs/demo"
+    ),
     adapt_steps: options.AdaptSteps = ADAPT_STEPS,
     weights: options.Weights = None,
     backbone: options.Backbone = "",
@@ -35,11 +38,18 @@ def demo(
 ) -> None:
     """In the built-in house: explore, adapt, follow sample directions, and write a report."""
     given = {name: str(value) for name, value in locals().items() if value is not None and name != "as_json"}
-    processes = plan_stack({"namespace": f"demo_{os.getpid()}", "repeat_window": "0", **given}, REFEREE)
+    site = out / "demo_site"
+    processes = plan_stack(
+        {"namespace": f"demo_{os.getpid()}", "repeat_window": "0", "site": str(site), **given}, REFEREE
+    )
     enter_workspace()
-    from aps_nav.files import check_writable
+    from aps_nav.files import check_writable, exclusive
+    from aps_nav.mapping.storage import FILE_NAME
 
     check_writable(out / REPORT_NAME)
+    with exclusive(site, "site"):  # the demo begins from nothing
+        for path in site.glob(f"{FILE_NAME}*"):
+            path.unlink()
     interruption = Interruption()
     code = supervise(processes, interruption)
     if interruption.signal or code:
@@ -55,4 +65,7 @@ def demo(
             f"{report['successes']} of {report['episodes']} goals reached, {report['collisions']} collisions, "
             f"ready after {report['seconds_to_ready']:.0f} s"
         )
-    note(f"The map and the routes are drawn in {out / PICTURE_NAME}\n{_YOUR_OWN.format(command=sys.argv[0])}")
+    command, kept = (shlex.quote(os.path.relpath(path)) for path in (sys.argv[0], site))
+    note(
+        f"The map and the routes are drawn in {out / PICTURE_NAME}\n{_YOUR_OWN.format(command=command, house=house, site=kept)}"
+    )

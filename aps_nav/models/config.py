@@ -38,9 +38,9 @@ class Sizes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     word: Positive = 300
     view: Positive = 128
-    hidden: Positive = 256
-    dropout: Share = 0.4
-    view_dropout: Share = 0.3
+    hidden: Positive = 192
+    dropout: Share = 0.3
+    view_dropout: Share = 0.2
 
 
 class ModelConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -48,7 +48,8 @@ class World:
             nodes.append({name: len(names) + i for i, name in enumerate(sorted(site.positions))})
             names.extend(nodes[-1])
         owners = [(sites[number], name) for number, index in enumerate(nodes) for name in index]
-        observations = [site.seen_from(name) for site, name in owners]
+        has_tags = senses.kind == "landmarks"  # a map's tags come with no features
+        observations = [site.seen_from(name) if has_tags else site.observations.get(name) for site, name in owners]
         views, coverage = _read_views(observations, senses)
         neighbours = _neighbour_table(sites, nodes)
         moves = _move_geometry(np.array([site.positions[name] for site, name in owners]), neighbours)

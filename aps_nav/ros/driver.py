@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 import shapely
-from std_msgs.msg import Empty
+from std_msgs.msg import Empty, Float64
 
 from aps_msgs.action import MoveTo
 from aps_nav.driving.controller import PERIOD, Controller, Limits, Point
@@ -52,11 +52,11 @@ class Driver(StackNode):
         self._motion = MotionServer(self, self._drive, self._autostart)
         Diagnostics(self, True, laser=self._sensors.check_laser, pose=self._sensors.check_pose, base=self._check_base)
 
-    def on_greeting(self, greeting: Empty) -> None:
+    def on_greeting(self, born: Float64) -> None:
         """After any node's restart, a real robot waits for a person."""
-        super().on_greeting(greeting)
+        super().on_greeting(born)
         if self._is_real:
-            self._motion.revoke()
+            self._motion.revoke(born.data)
 
     def _on_keep_alive(self, _: Empty) -> None:
         self._sender_heard = time.monotonic()

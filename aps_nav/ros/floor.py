@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import Point, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import QoSProfile
@@ -50,6 +51,7 @@ class FloorGround:
         self._map_topic = node.robot_topic("map_topic", "")
         self._map: OccupancyGrid | None = None  # the newest, until it is taken in
         self._has_map = False
+        self._cancel_moves = node.create_client(CancelGoal, f"{names.MOVE_TO}/_action/cancel_goal")
         if self._map_topic:
             node.create_subscription(OccupancyGrid, self._map_topic, self._on_map, LATCHED)
         node.create_subscription(PoseWithCovarianceStamped, names.INITIAL_POSE, self._on_hint, QoSProfile(depth=1))
@@ -129,7 +131,10 @@ class FloorGround:
             self._take_map(self._cartographer, message)
         if self._map_topic and not self._has_map:
             raise NotYetError(f"no map: {why_silent(self._node, self._map_topic, OccupancyGrid)}")
+        was_localised = self._cartographer.localised
         self._cartographer.update(scan, pose)
+        if was_localised and not self._cartographer.localised:  # a lost robot cannot keep to its boundary
+            self._cancel_moves.call_async(CancelGoal.Request())
         return self._cartographer
 
     def _take_map(self, cartographer: Cartographer, message: OccupancyGrid) -> None:

@@ -66,9 +66,9 @@ class MotionServer:
             result_timeout=RESULT_LIFETIME,
         )
 
-    def revoke(self) -> None:
-        """Have a person start the robot again before it moves."""
-        if self._permit == State.READY:
+    def revoke(self, before: float) -> None:
+        """Void a start that was given before a Unix time."""
+        if self._permit == State.READY and self._permit_time < before:
             self._set_permit(State.WAITING)
 
     def _autostart(self, state: State) -> None:
@@ -85,7 +85,7 @@ class MotionServer:
             self._set_permit(State.HALTED)
 
     def _set_permit(self, phase: str) -> Trigger.Response:
-        self._permit = phase
+        self._permit, self._permit_time = phase, time.time()
         if phase != State.READY and self._halt:
             self._halt.set()
         reason = _PRESSED if self._is_pressed else _REASONS[phase]

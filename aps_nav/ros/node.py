@@ -16,7 +16,7 @@ from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.validate_topic_name import validate_topic_name
-from std_msgs.msg import Empty
+from std_msgs.msg import Float64
 
 from aps_nav.errors import ApsError, BlockedError, CancelledError, NotYetError, RobotError, describe
 from aps_nav.ros import names
@@ -46,7 +46,7 @@ class StackNode(Node):
         self.closing = threading.Event()
         self.workers: list[ThreadPoolExecutor] = []
         self.worker = self.new_worker()
-        self._last_greeting = -math.inf
+        self._born, self._last_greeting = time.time(), -math.inf
         self.reentrant = ReentrantCallbackGroup()  # for callbacks that await
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)  # it runs even if simulated time does not
         self.job: Future[Any] | None = None  # of a node that ends when its one job does
@@ -203,9 +203,9 @@ class StackNode(Node):
     def greet(self) -> None:
         """Tell the stack's other nodes that this one has started, and listen for them."""
 
-        self.create_subscription(Empty, names.NODE_STARTED, self.on_greeting, LATCHED_READER)
-        self.create_publisher(Empty, names.NODE_STARTED, LATCHED).publish(Empty())
+        self.create_subscription(Float64, names.NODE_STARTED, self.on_greeting, LATCHED_READER)
+        self.create_publisher(Float64, names.NODE_STARTED, LATCHED).publish(Float64(data=self._born))
 
-    def on_greeting(self, _: Empty) -> None:
-        """Hear that a node of the stack has started."""
+    def on_greeting(self, born: Float64) -> None:
+        """Hear that a node of the stack has started, and at what Unix time."""
         self._last_greeting = time.monotonic()

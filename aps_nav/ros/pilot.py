@@ -66,7 +66,7 @@ class Pilot:
         from aps_nav.planning.greedy import GreedyNavigator
 
         adapted = self._robot.copy_graph()
-        self._robot.copy_observations()
+        self._robot.copy_observations(self._models.config.senses)
         if adapted.base != self._models.digest:
             raise ApsError("the site's navigator was adapted from other weights; give both nodes the same `weights`")
         load_state(self._models.follower, adapted.weights, "the site's adapted navigator")

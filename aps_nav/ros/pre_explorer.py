@@ -92,7 +92,9 @@ class PreExplorer(StackNode):
         if not self._finish.is_set():
             self._explore()
             self._finish.set()
-        robot.copy_observations(lambda share: self._report(State.ADAPTING, f"{share:.0%} of the views are read"))
+        robot.copy_observations(
+            models.config.senses, lambda share: self._report(State.ADAPTING, f"{share:.0%} of the panoramas are read")
+        )
         self._adapt(models, adapted)
         self._report(State.READY, f"{len(robot.site)} viewpoints are mapped", 1)
 

@@ -12,6 +12,7 @@ from aps_nav.geometry import Position
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site
 from aps_nav.mapping.storage import Adapted
+from aps_nav.models.config import Senses
 from aps_nav.ros import messages, names
 from aps_nav.ros.mover import Mover
 from aps_nav.ros.node import SLOW_TIMEOUT, StackNode
@@ -51,13 +52,13 @@ class RemoteRobot:
             with contextlib.suppress(FrameJumpError):
                 self._mover.move(MoveTo.Goal(turn=answer.turn))
         if answer.graph.viewpoints:
-            self._adopt(answer.graph)
+            self._adopt(answer.graph, self._learn)
         self._viewpoint, self.guided = answer.place.viewpoint, answer.guided
         return messages.place_of(answer.place)
 
     def observe(self) -> Observation:
         """What the graph builder saw from the place last located."""
-        return (None if self._exploring else self.recall(self._viewpoint)) or Observation()
+        return self._learn(self._viewpoint)
 
     def move_to(self, viewpoint: str, position: Position) -> None:
         """Drive to a neighbouring viewpoint. If the way is blocked, the site hears of it."""
@@ -84,23 +85,26 @@ class RemoteRobot:
         """Begin a new copy of the site, with empty observations. Returns the navigator that was adapted to it."""
         answer = self._node.call(self._get_site)
         self.site = Site(answer.graph.building)
-        self._adopt(answer.graph)
+        self._adopt(answer.graph, lambda viewpoint: Observation())
         return messages.adapted_of(answer.adaptation)
 
-    def copy_observations(self, report: Callable[[float], None] = lambda share: None) -> None:
-        """Fill in the copy's observations."""
+    def copy_observations(self, senses: Senses, report: Callable[[float], None] = lambda share: None) -> None:
+        """Fill in the copy's observations. Tags give landmarks even on the frontier, but no features."""
         for number, viewpoint in enumerate(self.site.positions):
             report(number / len(self.site))
-            if observation := self.recall(viewpoint):
+            is_of_use = senses.kind == "landmarks" or viewpoint in self.site.observations
+            if is_of_use and (observation := self.recall(viewpoint)):
                 self.site.add_observation(viewpoint, observation)
 
     def store(self, adapted: Adapted) -> None:
         """Have the graph builder keep an adapted navigator."""
         self._node.call(self._store, StoreAdaptation.Request(adaptation=messages.adaptation_message(adapted)))
 
-    def _adopt(self, graph: Any) -> None:
+    def _learn(self, viewpoint: str) -> Observation:
+        return (None if self._exploring else self.recall(viewpoint)) or Observation()
+
+    def _adopt(self, graph: Any, learn: Callable[[str], Observation]) -> None:
         self.site.adopt_graph(messages.site_of(graph))
         for viewpoint, observed in zip(graph.viewpoints, graph.observed, strict=True):
             if observed and viewpoint.name in self.site.frontier:
-                self._viewpoint = viewpoint.name
-                self.site.add_observation(viewpoint.name, self.observe())
+                self.site.add_observation(viewpoint.name, learn(viewpoint.name))

@@ -11,6 +11,8 @@ import torch
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
+from aps_nav.models.sampler import full_length
+from aps_nav.models.walk import Walk
 from aps_nav.models.world import World
 from aps_nav.training.examples import Examples, random_starts
 from aps_nav.training.imitation import Learner, navigation_loss
@@ -52,8 +54,10 @@ def recipe_of(site: Site, settings: Adaptation) -> str:
 @torch.no_grad()
 def _imagine(models: Models, world: World, settings: Adaptation) -> Examples:
     """Paths from the sampler, with the speaker's instructions for them."""
-    start = random_starts(world, settings.batch)
+    start = random_starts(world, 2 * settings.batch)
     paths, _ = models.sampler(start)
+    kept = full_length(paths).nonzero()[: settings.batch, 0]
+    paths, start = paths[kept], Walk.begin(world, start.node[kept], start.yaw[kept])
     return Examples(paths, start.yaw, models.speaker.describe(start, paths, settings.speaker_temperature))
 
 

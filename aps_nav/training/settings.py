@@ -14,12 +14,12 @@ Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]
 class Steps(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The number of batches in each stage, in the order in which they run."""
 
-    follower: Positive = 1500
+    follower: Positive = 1600
     speaker: Positive = 3000
     sampler: Positive = 200
-    adversarial: Positive = 600
-    augmented: Count = 3000
-    fine_tune: Count = 600
+    adversarial: Positive = 300
+    augmented: Count = 600
+    fine_tune: Count = 500
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,12 +28,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seed: Count = 0
     steps: Steps = Steps()
     sizes: Sizes = Sizes()
-    batch: Positive = 128
+    batch: Positive = 64
     learning_rate: Rate = 2e-3
     fine_tune_learning_rate: Rate = 5e-4
     sampler_learning_rate: Rate = 3e-5
     weight_decay: Share = 0.1
-    student_forcing: Share = 0.5  # the share of episodes in which the follower takes its own moves
+    student_forcing: Share = 0.0  # the share of episodes in which the follower takes its own moves
     unmapped: Share = 0.25  # the share that see nothing of viewpoints ahead
     speaker_temperature: Share = 0.8
     min_word_count: Positive = 3

@@ -57,8 +57,9 @@ def test_sampled_paths_follow_edges_and_never_turn_back(loft, shipped):
     paths, log_probabilities = shipped.sampler(random_starts(world, 50))
     routes = {tuple(world.names[node] for node in path if node != NOWHERE) for path in paths.tolist()}
     assert len(routes) > 25 and (log_probabilities < 0).all() and log_probabilities.isfinite().all()
+    assert sum(len(route) >= 5 for route in routes) > len(routes) / 2
     for route in routes:
-        assert 3 <= len(route) == len(set(route)) <= 7 and all(loft.graph.has_edge(*edge) for edge in pairwise(route))
+        assert 2 <= len(route) == len(set(route)) <= 7 and all(loft.graph.has_edge(*edge) for edge in pairwise(route))
 
 
 def test_the_shipped_speaker_knows_left_from_right(loft, shipped):

@@ -1,12 +1,13 @@
 """Every reason to stop, with the real driver and the house's base."""
 
 import math
+import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, TwistStamped
 from rclpy.qos import qos_profile_sensor_data
-from std_msgs.msg import Bool, Empty
+from std_msgs.msg import Bool, Float64
 from std_srvs.srv import Trigger
 
 from aps_msgs.action import MoveTo
@@ -107,7 +108,7 @@ def test_shutdown(rig):
 
 def test_another_nodes_restart(rig):
     goal = rig.set_off()
-    rig.probe.node.create_publisher(Empty, "node_started", LATCHED).publish(Empty())
+    rig.probe.node.create_publisher(Float64, "node_started", LATCHED).publish(Float64(data=time.time()))
     assert rig.end_of(goal).error_code == Code.HALTED
     rig.assert_stopped_short()
 

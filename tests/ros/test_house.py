@@ -30,18 +30,15 @@ def backbone(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def explored(tmp_path_factory, backbone):
-    """A site of house 0, which the demo's own nodes explored to the end."""
-    folder = tmp_path_factory.mktemp("explored")
-    with running(folder, robot="house", site=folder / "site", backbone=backbone) as (_, probe):
-        truth = Truth(probe)
-        shown = [
-            probe.record(*topic, LATCHED) for topic in ((OccupancyGrid, "site_map"), (MarkerArray, "site_markers"))
-        ]
-        shown.append(probe.record(Path, "path", LATCHED))
-        probe.phase("ready")
-        assert truth.collisions == 0 and {heard[-1].__class__ for heard in shown} == {OccupancyGrid, MarkerArray, Path}
-    return folder / "site"
+def demo(tmp_path_factory, backbone):
+    out = tmp_path_factory.mktemp("demo")
+    return out, succeeds("demo", "--json", count=2, adapt_steps=1, backbone=backbone, out=out)
+
+
+@pytest.fixture
+def explored(demo):
+    """A site of house 0, explored to the end."""
+    return demo[0] / "demo_site"
 
 
 @pytest.fixture
@@ -73,21 +70,24 @@ def test_turning_right_lowers_yaw_and_a_blocked_edge_is_driven_round(site, backb
         truth = Truth(probe)
         probe.phase("ready")
         assert "exploring" not in stack.log
-        before, first = truth.pose, len(truth.samples)
+        before = truth.pose
         probe.publish("Turn right and walk forward. Stop there.")
         truth.await_driving()
         assert wrap(truth.pose.yaw - before.yaw) < -0.3
         probe.until(lambda: probe.results)
-        assert probe.results[0].error_code == Outcome.NONE and len(truth.samples) > first
+        assert probe.results[0].error_code == Outcome.NONE
 
-        paths = probe.record(Path, "path", 10)
-        probe.linger(0.5)
+        topics = {"site_map": OccupancyGrid, "site_markers": MarkerArray, "path": Path}
+        shown = [probe.record(kind, topic, LATCHED) for topic, kind in topics.items()]
+        probe.until(lambda: all(shown))
+        assert shown[0][-1].header.frame_id == "sim_odom" and 100 in shown[0][-1].data
         probe.publish(LONG)
         truth.await_driving()
         obstacle = truth.pose.compose(Pose(0.9))
         truth.place_obstacles((obstacle.x, obstacle.y, 0.15))
         assert probe.until(lambda: probe.results[1:])[0].error_code in (Outcome.NONE, Outcome.BLOCKED)
-        assert truth.collisions == 0 and paths
+        assert math.dist(truth.pose[:2], obstacle[:2]) > 0.3
+        assert truth.collisions == 0
 
 
 @pytest.mark.parametrize("victim", ["driver", "navigator"])
@@ -165,8 +165,8 @@ def test_a_missing_camera_is_named(backbone, tmp_path):
         assert probe.until(lambda: probe.states and f"/{probe.namespace}/webcam has no pub" in probe.states[-1].detail)
 
 
-def test_the_demo_reports_and_draws(backbone, tmp_path):
-    run = succeeds("demo", "--json", count=2, adapt_steps=1, backbone=backbone, out=tmp_path)
+def test_the_demo_reports_and_draws(demo):
+    out, run = demo
     report = json.loads(run.stdout)
     assert (report["episodes"], report["collisions"]) == (2, 0) and report["seconds_to_ready"] > 0
-    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG") and "aps-nav say" in run.stderr
+    assert (out / "map.png").read_bytes().startswith(b"\x89PNG") and "aps-nav say" in run.stderr

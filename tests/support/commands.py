@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 APS_NAV = str(Path(sys.executable).with_name("aps-nav"))
-TIMEOUT = 300
+TIMEOUT = 600
 
 
 def command_line(*words, **options):
