@@ -66,6 +66,5 @@ def demo(
             f"ready after {report['seconds_to_ready']:.0f} s"
         )
     command, kept = (shlex.quote(os.path.relpath(path)) for path in (sys.argv[0], site))
-    note(
-        f"The map and the routes are drawn in {out / PICTURE_NAME}\n{_YOUR_OWN.format(command=command, house=house, site=kept)}"
-    )
+    note(f"The map and the routes are drawn in {out / PICTURE_NAME}")
+    note(_YOUR_OWN.format(command=command, house=house, site=kept))

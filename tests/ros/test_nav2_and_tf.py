@@ -155,4 +155,4 @@ def test_a_missing_frame_is_named():
     with node("house_sim", namespace), node("driver", namespace, **ON_TF, map_frame="world"), Probe(namespace) as probe:
         Nav2StandIn(probe)
         reports = probe.record(DiagnosticArray, "/diagnostics", 10)
-        assert probe.until(lambda: "no way from frame 'world'" in str(reports[-3:]))
+        assert probe.until(lambda: any("no way from frame 'world'" in r.status[1].message for r in reports))
