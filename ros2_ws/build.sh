@@ -28,8 +28,8 @@ use_sourced_ros() {
     "$python" -c 'import rclpy' || fail "$python cannot import ROS 2 $ROS_DISTRO's rclpy; try PYTHON=/usr/bin/python3"
     "$python" -c 'import colcon_core' || fail "colcon is missing: sudo apt install python3-colcon-common-extensions"
     "$python" -m venv --system-site-packages "$venv"
-    # ROS's compiled messages are built against the system's numpy, so that one stays.
-    "$venv/bin/python" -m pip install -e '.[dev]' "numpy==$("$python" -c 'import numpy; print(numpy.__version__)')"
+    # ROS's compiled messages are built against the system's numpy, so its major version stays.
+    "$venv/bin/python" -m pip install -e '.[dev]' "numpy==$("$python" -c 'import numpy; print(numpy.__version__[0])').*"
 }
 
 use_wheels() {

@@ -1,9 +1,11 @@
 """The two ways in which a base is told to move: its velocity topic, and Nav2's action."""
 
+import time
+
 from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import Twist, TwistStamped
 
-from aps_nav.driving.controller import Velocity
+from aps_nav.driving.controller import PERIOD, Velocity
 from aps_nav.errors import NotYetError
 from aps_nav.ros import names
 from aps_nav.ros.diagnostics import type_name
@@ -11,6 +13,7 @@ from aps_nav.ros.messages import header_now
 from aps_nav.ros.node import StackNode
 
 _COPIES = 3  # of a stop, for a base that listens best-effort
+_HOLD = 1.0  # seconds
 
 
 class Base:
@@ -21,8 +24,8 @@ class Base:
         self._kind = TwistStamped if node.setting("stamped_cmd_vel") else Twist
         self._topic = node.resolve_topic_name(node.robot_topic("cmd_vel_topic", names.CMD_VEL))
         self._publisher = node.create_publisher(self._kind, self._topic, _COPIES)
-        is_real = node.setting("robot") == "real"
-        self._nav2 = node.create_client(CancelGoal, f"{names.NAV2}/_action/cancel_goal") if is_real else None
+        actions = (names.NAV2, names.NAV2_CONTROLLER) if node.setting("robot") == "real" else ()
+        self._nav2 = [node.create_client(CancelGoal, f"{action}/_action/cancel_goal") for action in actions]
 
     def check(self) -> str:
         """Raise unless something listens."""
@@ -48,9 +51,11 @@ class Base:
             self.command(Velocity())
 
     def take_over(self) -> None:
-        """For when the driver has died: cancel whatever goal Nav2 has, and zero the velocity."""
+        """For when the driver or Nav2 does not answer: cancel all goals of Nav2, and hold the velocity at zero."""
         self.stand_still()
-        if self._nav2 and self._nav2.service_is_ready():
-            # A request that names no goal cancels them all.
-            self._node.wait(self._nav2.call_async(CancelGoal.Request()), names.NAV2, 1.0, check=lambda: None)
-            self.stand_still()
+        running = [client for client in self._nav2 if client.service_is_ready()]
+        for client in running:
+            client.call_async(CancelGoal.Request())  # one that names no goal cancels them all
+        for _ in range(round(_HOLD / PERIOD) if running else 0):
+            time.sleep(PERIOD)
+            self.command(Velocity())

@@ -29,7 +29,9 @@ SENSOR_PATIENCE = 3.0  # seconds to stand and wait for a stale sensor, before th
 MAX_WAYPOINTS = 1000
 
 _POSE_LAG = 0.2  # seconds by which one pose may be later than the last
-_LEAST_LEEWAY = 0.15  # metres
+_NAV2_LEEWAY = 0.3  # metres; Nav2 may end a leg 0.25 m from its goal
+_NAV2_STRIDE = 0.25, 0.3  # the most metres and radians between two looks at the pose
+_JUMPED = "the pose jumped, so the waypoints no longer hold"
 _LIMITS = ("robot_radius", "max_speed", "max_turn_rate", "max_acceleration", "max_turn_acceleration")
 
 
@@ -40,11 +42,13 @@ class Driver(StackNode):
         super().__init__("driver")
         self._is_real = self.setting("robot") == "real"
         self._limits = Limits(*map(self.setting, _LIMITS))
+        self._timeout = self.setting("sensor_timeout")
         self._choice = self.setting("controller")
         self._autostart = self.setting("autostart") and not self._is_real
-        self._sensors, self._base = Sensors(self, self.setting("sensor_timeout")), Base(self)
-        self._nav2 = Nav2(self) if self._is_real and self._choice != "direct" else None
-        self._sender_heard = 0.0
+        self._sensors, self._base = Sensors(self, self._timeout), Base(self)
+        self._nav2 = Nav2(self, self._base) if self._is_real and self._choice != "direct" else None
+        self._sender_heard, self._is_void = 0.0, False
+        self.create_subscription(Empty, names.MOVE_VOID, self._on_void, 1)
         self.create_subscription(Empty, names.KEEP_ALIVE, self._on_keep_alive, 1)
 
     def start(self) -> None:
@@ -61,29 +65,36 @@ class Driver(StackNode):
     def _on_keep_alive(self, _: Empty) -> None:
         self._sender_heard = time.monotonic()
 
-    def _chosen_nav2(self) -> Nav2 | None:
-        return self._nav2 if self._nav2 and (self._choice == "nav2" or self._nav2.is_running()) else None
+    def _on_void(self, _: Empty) -> None:
+        self._is_void = True
 
-    def _check_base(self) -> str:
-        return (self._chosen_nav2() or self._base).check()
+    def _chosen_nav2(self, leeway: float = math.inf) -> Nav2 | None:
+        """Nav2 cuts corners, so where there is little room to stray, "auto" is the driver's own controller."""
+        suits = leeway >= _NAV2_LEEWAY and self._nav2 and self._nav2.is_running()
+        return self._nav2 if suits or self._choice == "nav2" else None
+
+    def _check_base(self, leeway: float = math.inf) -> str:
+        return (self._chosen_nav2(leeway) or self._base).check()
 
     def _drive(self, goal: MoveTo.Goal, tick: Tick) -> None:
         waypoints = [(point.x, point.y) for point in goal.waypoints]
         numbers = [goal.turn, goal.leeway, *(number for point in waypoints for number in point)]
         if len(waypoints) > MAX_WAYPOINTS or not all(map(math.isfinite, numbers)):
             raise RobotError(f"a move needs finite numbers, and at most {MAX_WAYPOINTS} waypoints")
-        self._sender_heard = time.monotonic()
+        self._sender_heard, self._is_void = time.monotonic(), False
 
         def watch(remaining: float) -> None:
             tick(remaining)
+            if self._is_void:
+                raise FrameJumpError("the robot is not where the waypoints took it to be")
             if time.monotonic() - self._sender_heard > KEEP_ALIVE_TIMEOUT:
                 raise CancelledError("the node that sent the goal has fallen silent")
 
         try:
-            self._patiently(self._check_base, lambda: watch(0))
+            self._patiently(lambda: self._check_base(goal.leeway), lambda: watch(0))
             start = self._patiently(self._sensors.pose, lambda: watch(0))
             yaw = start.yaw + goal.turn if goal.turn else None
-            if nav2 := self._chosen_nav2():
+            if nav2 := self._chosen_nav2(goal.leeway):
                 self._drive_with(nav2, start, waypoints, yaw, goal.leeway, watch)
             else:
                 self._drive_directly(Controller(self._limits, start, waypoints, yaw), start, watch)
@@ -113,9 +124,9 @@ class Driver(StackNode):
             (scan, scan_pose), newest = self._patiently(lambda: (self._sensors.scan(), self._sensors.pose()), stand)
             now = time.monotonic()
             seconds, last = now - last, now
-            span = seconds + _POSE_LAG
+            span = min(seconds, self._timeout) + _POSE_LAG  # for longer than that, it has stood
             if has_jumped(pose, newest, self._limits.speed * span, self._limits.turn_rate * span):
-                raise FrameJumpError("the pose jumped, so the waypoints no longer hold")
+                raise FrameJumpError(_JUMPED)
             pose = newest
             watch(controller.remaining(pose))
             self._base.command(controller.step(pose, scan, scan_pose, min(seconds, _POSE_LAG)))
@@ -129,14 +140,20 @@ class Driver(StackNode):
         route = shapely.LineString([*corners, corners[-1]])
         goals = [Pose(x1, y1, math.atan2(y1 - y0, x1 - x0)) for (x0, y0), (x1, y1) in pairwise(corners)]
 
+        last = start
+
         def supervise() -> None:
+            nonlocal last
             try:
                 self._sensors.check_laser()
-                here = shapely.Point(self._sensors.pose()[:2])
+                pose = self._sensors.pose()
             except NotYetError as error:
                 raise RobotError(str(error)) from error
+            if has_jumped(last, pose, *_NAV2_STRIDE):
+                raise FrameJumpError(_JUMPED)
+            last, here = pose, shapely.Point(pose[:2])
             watch(route.length - route.project(here) if route.length else 0)
-            if route.distance(here) > max(leeway, _LEAST_LEEWAY):
+            if route.distance(here) > max(leeway, _NAV2_LEEWAY):
                 raise BlockedError(f"Nav2 strayed {route.distance(here):.2f} m from the route")
 
         for goal in goals if yaw is None else [*goals, Pose(*corners[-1], yaw)]:

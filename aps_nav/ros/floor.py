@@ -1,20 +1,20 @@
 """The graph builder's ground for a robot on a floor, with a laser and a pose."""
 
 import contextlib
+import math
 import time
 from dataclasses import replace
 
 import numpy as np
-import shapely
-from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import Point, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import QoSProfile
+from std_msgs.msg import Empty
 
 from aps_msgs import msg
 from aps_msgs.srv import Approach
 from aps_nav.driving.history import are_near
-from aps_nav.errors import BlockedError, NotYetError
+from aps_nav.errors import ApsError, BlockedError, NotYetError, RobotError
 from aps_nav.geometry import Pose
 from aps_nav.mapping.site import Site
 from aps_nav.ros import messages, names
@@ -22,8 +22,8 @@ from aps_nav.ros.diagnostics import why_silent
 from aps_nav.ros.display import grid_in
 from aps_nav.ros.node import LATCHED, StackNode
 from aps_nav.ros.sensors import Sensors
-from aps_nav.space.cartographer import Cartographer
-from aps_nav.space.zones import read_zones
+from aps_nav.space.cartographer import TRACK, Cartographer
+from aps_nav.space.zones import zones_of_site
 
 _UPDATE_PERIOD = 0.1  # seconds
 _SENSOR_TIMEOUT = 2.0  # seconds; nothing here steers the base
@@ -31,6 +31,7 @@ _STILL_FOR, _SETTLE_TIME = 0.15, 1.0  # seconds
 _STILL = (0.015, 0.015)  # metres and radians
 _STAYED = (0.05, 0.05)
 _MOST_LEEWAY = 1.0  # metres
+_MOST_CORRECTION = 0.15  # metres by which a move's goal may come to lie elsewhere
 
 
 class FloorGround:
@@ -45,13 +46,14 @@ class FloorGround:
             node.path_setting("keep_out"),
             node.setting("explore_radius"),
         )
-        self.guided = node.setting("robot") == "real" and not self._zone_settings[0]
+        self.guided = False
         self._sensors = Sensors(node, _SENSOR_TIMEOUT)
         self._cartographer: Cartographer | None = None
         self._map_topic = node.robot_topic("map_topic", "")
         self._map: OccupancyGrid | None = None  # the newest, until it is taken in
         self._has_map = False
-        self._cancel_moves = node.create_client(CancelGoal, f"{names.MOVE_TO}/_action/cancel_goal")
+        self._voids = node.create_publisher(Empty, names.MOVE_VOID, 1)
+        self._goal: tuple[np.ndarray, np.ndarray] | None = None  # of the move under way, in both frames
         if self._map_topic:
             node.create_subscription(OccupancyGrid, self._map_topic, self._on_map, LATCHED)
         node.create_subscription(PoseWithCovarianceStamped, names.INITIAL_POSE, self._on_hint, QoSProfile(depth=1))
@@ -68,12 +70,16 @@ class FloorGround:
 
     def open(self, site: Site) -> None:
         """Begin on a site."""
-        self._zones = read_zones(*self._zone_settings)
-        self._cartographer = Cartographer(site, self._radius, self._zones, self.guided)
+        zones = zones_of_site(site.notes, *self._zone_settings)
+        self.guided = self._node.setting("robot") == "real" and zones.boundary is None
+        if self.guided and site.observations and TRACK not in site.notes:
+            raise ApsError("this site was not mapped with a person driving, so a real robot needs boundary:=FILE on it")
+        self._cartographer = Cartographer(site, self._radius, zones, self.guided)
         self._node.on_executor(lambda: self._node.repeat(_UPDATE_PERIOD, self._keep_up))
 
     def locate(self) -> msg.Place:
         """Bring the graph up to date, and say at which viewpoint the robot is."""
+        self._goal = None
         return messages.place_message(self._update().locate(), messages.header_now(self._node))
 
     def stored_observation(self) -> None:
@@ -105,10 +111,13 @@ class FloorGround:
             cartographer.block(request.viewpoint)
             raise BlockedError(f"the way to {request.viewpoint} is blocked")
         waypoints = cartographer.approach(request.viewpoint)
-        response.waypoints = [
-            Point(x=x, y=y) for x, y in self.site_in_frame.apply(np.reshape(waypoints, (-1, 2))).tolist()
-        ]
-        response.leeway = self._leeway([cartographer.pose[:2], cartographer.pose[:2], *waypoints])
+        in_site = np.reshape(waypoints, (-1, 2))
+        in_frame = self.site_in_frame.apply(in_site)
+        response.waypoints = [Point(x=x, y=y) for x, y in in_frame.tolist()]
+        if not self.guided:
+            leeway = cartographer.zones.leeway([cartographer.pose[:2], *waypoints], self._radius)
+            response.leeway = min(leeway, _MOST_LEEWAY)
+        self._goal = (in_site[-1], in_frame[-1]) if waypoints else None
 
     def check(self) -> str:
         """For diagnostics."""
@@ -116,13 +125,17 @@ class FloorGround:
             raise NotYetError("the robot does not know where it is on the site")
         return "the robot knows where it is"
 
-    def _leeway(self, corners: list[tuple[float, float]]) -> float:
-        """How far the robot may stray from a route, and still be where it is allowed."""
-        if self.guided:
-            return 0.0
-        zones, route = self._zones, shapely.LineString(corners)
-        fences = [zone.boundary for zone in (zones.boundary, zones.keep_out) if zone is not None]
-        return max(0.0, min([_MOST_LEEWAY, *(route.distance(fence) - self._radius for fence in fences)]))
+    def _watch_move(self, cartographer: Cartographer) -> None:
+        """Void the waypoints last given once the robot is lost or out of bounds, or its frame has been corrected."""
+        if self._goal is None:
+            return
+        in_site, in_frame = self._goal
+        with contextlib.suppress(RobotError):
+            cartographer.check_ready()
+            if math.dist(self.site_in_frame.apply(in_site), in_frame) < _MOST_CORRECTION:
+                return
+        self._goal = None
+        self._voids.publish(Empty())
 
     def _update(self) -> Cartographer:
         assert self._cartographer
@@ -131,10 +144,8 @@ class FloorGround:
             self._take_map(self._cartographer, message)
         if self._map_topic and not self._has_map:
             raise NotYetError(f"no map: {why_silent(self._node, self._map_topic, OccupancyGrid)}")
-        was_localised = self._cartographer.localised
         self._cartographer.update(scan, pose)
-        if was_localised and not self._cartographer.localised:  # a lost robot cannot keep to its boundary
-            self._cancel_moves.call_async(CancelGoal.Request())
+        self._watch_move(self._cartographer)
         return self._cartographer
 
     def _take_map(self, cartographer: Cartographer, message: OccupancyGrid) -> None:
@@ -153,5 +164,9 @@ class FloorGround:
         self._map = message
 
     def _on_hint(self, message: PoseWithCovarianceStamped) -> None:
+        """RViz gives the pose in the frame in which it shows the site."""
+        pose = messages.pose_of(message.pose.pose)
+        if message.header.frame_id == self.frame:
+            pose = self.site_in_frame.inverse().compose(pose)
         if cartographer := self._cartographer:
-            self._node.delegate(lambda: cartographer.hint(messages.pose_of(message.pose.pose)))
+            self._node.delegate(lambda: cartographer.hint(pose))

@@ -4,7 +4,7 @@ import pkgutil
 import sys
 
 from aps_nav.errors import ApsError, describe
-from aps_nav.stack.nodes import NODES
+from aps_nav.stack.nodes import BAD_INPUT, NODES
 from aps_nav.stack.signals import Interruption
 
 
@@ -17,7 +17,8 @@ def main() -> None:
     try:
         run_node(pkgutil.resolve_name(NODES[name]), interruption, sys.argv[1:])
     except (ApsError, OSError) as error:
-        sys.exit(f"{name}: {describe(error)}")
+        print(f"{name}: {describe(error)}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What all nodes share: parameters, a worker thread for heavy jobs, and waits that always end."""
 
+import json
 import math
 import threading
 import time
@@ -21,6 +22,7 @@ from std_msgs.msg import Float64
 from aps_nav.errors import ApsError, BlockedError, CancelledError, NotYetError, RobotError, describe
 from aps_nav.ros import names
 from aps_nav.stack.arguments import ARGUMENTS
+from aps_nav.stack.nodes import GIVEN
 
 T = TypeVar("T")
 
@@ -50,6 +52,7 @@ class StackNode(Node):
         self.reentrant = ReentrantCallbackGroup()  # for callbacks that await
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)  # it runs even if simulated time does not
         self.job: Future[Any] | None = None  # of a node that ends when its one job does
+        self._given = json.loads(self.declare_parameter(GIVEN, "{}", ParameterDescriptor(read_only=True)).value)
         self._failure = ""  # the last one logged
 
     def start(self) -> None:
@@ -65,7 +68,7 @@ class StackNode(Node):
                 else argument.default
             )
             descriptor = ParameterDescriptor(description=argument.help, read_only=True, dynamic_typing=True)
-            self.declare_parameter(name, default, descriptor)
+            self.declare_parameter(name, self._given.get(name, default), descriptor, name in self._given)
         return argument.parse(str(self.get_parameter(name).value))
 
     def robot_topic(self, name: str, simulated: str) -> str:

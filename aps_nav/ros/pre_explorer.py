@@ -1,6 +1,7 @@
 """The node that explores, adapts the navigator to what it found, and then opens the gate."""
 
 import math
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -12,7 +13,6 @@ from aps_msgs.msg import State
 from aps_nav.errors import HaltedError, NotYetError, RobotError, describe
 from aps_nav.mapping.exploration import Budget, explore
 from aps_nav.mapping.robot import survey
-from aps_nav.mapping.site import Place
 from aps_nav.mapping.storage import Adapted
 from aps_nav.ros import names
 from aps_nav.ros.messages import state_now
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from aps_nav.models.checkpoint import Models
 
 _LOG_PERIOD = 10.0  # seconds
+_DOORWAY_PATIENCE = 35.0  # seconds: longer than an edge stays closed after one failed drive
+_ROUNDS = 3
 _PAUSE = 0.4  # seconds between looks, when the robot waits for something or a person drives
 
 
@@ -39,7 +41,7 @@ class PreExplorer(StackNode):
         self._models: Models | None = None
         self._publisher = self.create_publisher(State, names.PREPARATION, LATCHED)
         self._retry, self._finish = threading.Event(), threading.Event()
-        self._logged = ("", 0.0)  # the phase last logged, and when
+        self._logged = ("", ""), 0.0  # what was last logged, without its numbers, and when
         self.create_subscription(State, names.MOTION_PERMIT, self._on_permit, LATCHED_READER)
         self.create_service(Trigger, names.FINISH, self._on_finish)
 
@@ -99,14 +101,11 @@ class PreExplorer(StackNode):
         self._report(State.READY, f"{len(robot.site)} viewpoints are mapped", 1)
 
     def _explore(self) -> None:
-        robot, site, began, before = self._robot, self._robot.site, time.monotonic(), self._driven
-        places = (
-            self._accompany() if robot.guided else explore(robot, site, Budget(self._seconds, self._metres - before))
-        )
+        robot, site = self._robot, self._robot.site
         advice = "; drive the robot, pause often, and end with `aps-nav finish`" if robot.guided else ""
         try:
-            for _, driven in places:
-                self._driven, seen = before + driven, len(site.observations)
+            for _ in self._accompany() if robot.guided else self._roam():
+                seen = len(site.observations)
                 detail = f"{seen} of {len(site)} known viewpoints seen, {self._driven:.0f} m driven{advice}"
                 self._report(State.EXPLORING, detail, seen / max(1, len(site)))
                 if self._finish.is_set():
@@ -115,18 +114,37 @@ class PreExplorer(StackNode):
             if robot.guided:
                 raise
             raise RobotError(str(error)) from error
-        finally:
-            self._seconds -= time.monotonic() - began
 
-    def _accompany(self) -> Iterator[tuple[Place, float]]:
+    def _roam(self) -> Iterator[None]:
+        """Explore within the budgets. A frontier that is cut off is waited for, since a person may be in a doorway."""
+        robot, site = self._robot, self._robot.site
+        for _ in range(_ROUNDS):
+            before, deadline = self._driven, time.monotonic() + self._seconds
+            try:
+                for _, driven in explore(robot, site, Budget(self._seconds, max(0, self._metres - before))):
+                    self._driven = before + driven
+                    yield
+                patience = min(deadline, time.monotonic() + _DOORWAY_PATIENCE)
+                while not site.route(survey(robot, site).viewpoint, site.frontier):
+                    if not site.frontier or time.monotonic() > patience:
+                        return
+                    self._pause()
+                    yield
+            finally:
+                self._seconds = max(0, deadline - time.monotonic())
+
+    def _accompany(self) -> Iterator[None]:
         """Map along while a person drives."""
-        driven, last = 0.0, None
+        last = None
         while True:
-            place = survey(self._robot, self._robot.site)
-            driven, last = driven + math.dist(last or place.position, place.position), place.position
-            yield place, driven
-            self.closing.wait(_PAUSE)
-            self.check_open()
+            here = survey(self._robot, self._robot.site).position
+            self._driven, last = self._driven + math.dist(last or here, here), here
+            yield
+            self._pause()
+
+    def _pause(self) -> None:
+        self.closing.wait(_PAUSE)
+        self.check_open()
 
     def _adapt(self, models: "Models", stored: Adapted) -> None:
         from aps_nav.models.checkpoint import dump_state
@@ -145,9 +163,10 @@ class PreExplorer(StackNode):
 
     def _report(self, phase: str, detail: str, progress: float = 0.0) -> None:
         self._publisher.publish(state_now(self, phase, detail, progress))
-        is_due = phase != self._logged[0] or time.monotonic() > self._logged[1] + _LOG_PERIOD
+        news = phase, re.sub(r"\d", "", detail)
+        is_due = news != self._logged[0] or time.monotonic() > self._logged[1] + _LOG_PERIOD
         if phase == State.FAULT:
             self.get_logger().error(f"fault: {detail}")
         elif phase != State.READY and is_due:
-            self._logged = phase, time.monotonic()
+            self._logged = news, time.monotonic()
             self.get_logger().info(f"{phase}: {detail}")

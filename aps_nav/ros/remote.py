@@ -7,7 +7,7 @@ from typing import Any
 
 from aps_msgs.action import MoveTo
 from aps_msgs.srv import Approach, GetSite, Recall, StoreAdaptation, Survey
-from aps_nav.errors import BlockedError, FrameJumpError
+from aps_nav.errors import BlockedError, FrameJumpError, RobotError
 from aps_nav.geometry import Position
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site
@@ -18,6 +18,7 @@ from aps_nav.ros.mover import Mover
 from aps_nav.ros.node import SLOW_TIMEOUT, StackNode
 
 MAX_TURNS = 24  # at one viewpoint
+MAX_BLOCKED = 4  # moves in a row; more means that the robot is stuck, and not that the edges are shut
 MAX_JUMPS = 5  # on the way to one
 
 _JUMP_PAUSE = 0.5  # seconds for the graph builder to take a jump in
@@ -38,7 +39,7 @@ class RemoteRobot:
         self._recall = node.create_client(Recall, names.RECALL)
         self._get_site = node.create_client(GetSite, names.GET_SITE)
         self._store = node.create_client(StoreAdaptation, names.STORE_ADAPTATION)
-        self._viewpoint = ""
+        self._viewpoint, self._blocked_moves = "", 0
         self.site = Site()
         self.may_turn, self.guided = exploring, False
 
@@ -66,15 +67,19 @@ class RemoteRobot:
         for jumps in range(MAX_JUMPS + 1):
             way = self._node.call(self._approach, Approach.Request(viewpoint=viewpoint))
             try:
-                return self._mover.move(MoveTo.Goal(target=target, waypoints=way.waypoints, leeway=way.leeway))
-            except BlockedError:
+                self._mover.move(MoveTo.Goal(target=target, waypoints=way.waypoints, leeway=way.leeway))
+                self._blocked_moves = 0
+                return
+            except BlockedError as error:
+                self._blocked_moves += 1
+                if self._blocked_moves % MAX_BLOCKED == 0:
+                    raise RobotError(f"{MAX_BLOCKED} moves in a row have failed; the last: {error}") from error
                 self._node.call(self._approach, Approach.Request(viewpoint=viewpoint, was_blocked=True))
                 raise
             except FrameJumpError:
                 if jumps == MAX_JUMPS:
                     raise
                 time.sleep(_JUMP_PAUSE)
-        return None
 
     def recall(self, viewpoint: str) -> Observation | None:
         """The site's evidence at a viewpoint. This waits for its panorama to be processed."""

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import rclpy
@@ -26,8 +27,11 @@ def run_node(make: Callable[[], StackNode], interruption: Interruption, argument
     except RuntimeError as error:
         raise ApsError(f"ROS cannot start: {error}") from error
     executor = SingleThreadedExecutor()
-    try:
+    with ExitStack() as cleanup:
+        cleanup.callback(rclpy.try_shutdown)
+        cleanup.callback(executor.shutdown, timeout_sec=0)
         node = make()
+        cleanup.callback(node.closing.set)  # after a crash too, or a waiting worker would keep the process alive
         executor.add_node(node)
         node.start()
         if node.job is None:
@@ -36,9 +40,6 @@ def run_node(make: Callable[[], StackNode], interruption: Interruption, argument
             executor.spin_once(_SIGNAL_PERIOD)
         is_idle = _wind_down(node, executor)
         node.destroy_node()
-    finally:
-        executor.shutdown(timeout_sec=0)
-        rclpy.try_shutdown()
     if not is_idle:  # in a download or a long computation, which no flag can end
         sys.stdout.flush()
         os._exit(0 if node.job is None else interruption.exit_code)

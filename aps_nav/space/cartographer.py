@@ -107,7 +107,7 @@ class Cartographer:
 
     def locate(self) -> Place:
         """Bring the site up to date, and say at which viewpoint the robot is."""
-        self._check_ready()
+        self.check_ready()
         self.at_viewpoint = False
         self._refresh()
         here, spots = self._here, self._spots_within(_NEARBY)
@@ -130,7 +130,7 @@ class Cartographer:
 
     def approach(self, viewpoint: str) -> list[tuple[float, float]]:
         """Waypoints from the robot to a viewpoint, in the site's frame. Raises `BlockedError` if there is no way."""
-        self._check_ready()
+        self.check_ready()
         if viewpoint not in self.site.positions:
             raise BlockedError(f"viewpoint {viewpoint!r} is not in the site, or no longer")
         self._leg = self._viewpoint, viewpoint
@@ -170,22 +170,24 @@ class Cartographer:
         here, positions = self.pose[:2], self.site.positions
         return {name: self._spot(name) for name in sorted(positions) if math.dist(here, positions[name][:2]) <= metres}
 
-    def _check_ready(self) -> None:
+    def check_ready(self) -> None:
+        """Raise unless the robot knows where it is, and stands where it is allowed."""
         if not self.localised:
             raise NotYetError("the scan does not match the site's map yet: give an initial pose, or move the robot")
         if self._scan is None:
             raise NotYetError("no laser scan with a pose has come yet")
-        self._allowed.check(self.pose.x, self.pose.y, self._radius)
+        self.zones.check(self.pose.x, self.pose.y, self._radius)
 
     @property
-    def _allowed(self) -> Zones:
+    def zones(self) -> Zones:
+        """The zones, centred on where the site began."""
         x, y = self._began or self._zones.centre
         return replace(self._zones, centre=(x, y))
 
     def _floor(self, centre: np.ndarray | None, reach: float) -> Floor:
         grid = self._occupancy.grid if centre is None else self._occupancy.around(centre, reach)
         assert grid is not None
-        limits: list[Limit] = [self._allowed, self._closures]
+        limits: list[Limit] = [self.zones, self._closures]
         return Floor(grid, self._radius, [*limits, self._track] if self._track else limits)
 
     def _surroundings_to(self, viewpoint: str) -> Surroundings:

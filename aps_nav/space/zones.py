@@ -1,8 +1,10 @@
 """Where the robot's owner lets it go."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -58,6 +60,25 @@ class Zones:
         else:
             return
         raise RobotError(f"the robot, at x={x:.2f} y={y:.2f}, stands {where}: move it by hand, or change the zones")
+
+    def leeway(self, corners: Sequence[tuple[float, float]], robot_radius: float) -> float:
+        """How far a robot may stray from a route, and still be on allowed floor."""
+        route = shapely.LineString([corners[0], *corners])
+        gaps = [route.distance(zone.boundary) for zone in (self.boundary, self.keep_out) if zone is not None]
+        if self.radius:
+            gaps.append(self.radius - max(math.dist(corner, self.centre) for corner in corners))
+        return max(0.0, min(gaps, default=math.inf) - robot_radius)
+
+
+def zones_of_site(notes: dict[str, Any], boundary: Path | None, keep_out: Path | None, radius: float) -> Zones:
+    """The zones in the files. A site's `notes` remember each, so one that is left out later still holds."""
+    given = read_zones(boundary, keep_out, radius)
+    areas = {}
+    for name, path in (("boundary", boundary), ("keep_out", keep_out)):
+        if path:
+            notes[name] = shapely.to_wkt(getattr(given, name), rounding_precision=-1)
+        areas[name] = shapely.from_wkt(notes.get(name))
+    return Zones(areas["boundary"], areas["keep_out"], radius)
 
 
 def read_zones(boundary: Path | None, keep_out: Path | None, radius: float) -> Zones:

@@ -1,5 +1,6 @@
 """The nodes as a launch description. Only the launch files import this."""
 
+import difflib
 from collections.abc import Mapping
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
@@ -9,14 +10,20 @@ from aps_nav.stack.arguments import ARGUMENTS
 from aps_nav.stack.nodes import REPLAY_DEFAULTS, RESPAWN_DELAY, argument_names, plan_stack
 from launch import LaunchContext, LaunchDescription
 
+_NEAR_MISS = 0.87
+
 
 def describe_launch(benchmark: str = "") -> LaunchDescription:
     """The description of explore.launch.py, or of replay.launch.py."""
     names = argument_names(benchmark)
     defaults: Mapping[str, str] = REPLAY_DEFAULTS if benchmark else {}
 
+    def is_meant(name: str) -> bool:
+        return bool(difflib.get_close_matches(name, names, cutoff=_NEAR_MISS))
+
     def start_nodes(context: LaunchContext) -> list[Node]:
-        given = {name: value for name, value in context.launch_configurations.items() if name in names}
+        # Other names may belong to a launch file that includes this one. A near miss is kept, to be refused.
+        given = {name: value for name, value in context.launch_configurations.items() if is_meant(name)}
         return [
             Node(
                 package="aps_nav",

@@ -24,6 +24,8 @@ NODES = {
 }
 REPLAYER, REFEREE = BENCHMARKS = "replayer", "referee"  # each ends the stack when its work is done
 REPORT_NAME, PICTURE_NAME = "report.json", "map.png"  # what the referee writes
+GIVEN = "launch_arguments"  # the parameter that carries them
+BAD_INPUT = 2  # the exit code of a node that has said what it cannot work with
 RESPAWN_DELAY = 2.0  # seconds
 
 # A benchmark has no refusals, and its own namespace keeps its instructions from a real robot.
@@ -58,6 +60,8 @@ def plan_stack(given: Mapping[str, str], benchmark: str = "") -> list[Process]:
     if robot != "matterport" and (values.get("data") or values.get("scan")):
         raise ApsError("data and scan name a Matterport building; add robot:=matterport")
     shared = ["-r", f"__ns:={absolute_namespace(str(settings['namespace']))}"]
+    if "tf_topic" in values:
+        shared += ["-r", f"/tf:={values['tf_topic']}", "-r", f"/tf_static:={values['tf_topic']}_static"]
     if params_file := str(settings["params_file"]):
         if not Path(params_file).is_file():
             raise ApsError(f"there is no params_file {params_file}")
@@ -87,6 +91,7 @@ def absolute_namespace(namespace: str) -> str:
 
 
 def _overrides(node: str, values: Mapping[str, Value]) -> list[str]:
-    """JSON is YAML, and its quotes keep a name such as 1e5 a string."""
-    names = [name for name in values if node in ARGUMENTS[name].nodes or name in ("robot", "use_sim_time")]
-    return [part for name in names for part in ("-p", f"{name}:={json.dumps(values[name], ensure_ascii=False)}")]
+    """One JSON parameter, since ROS lets a node's own section of a file beat any parameter given beside it."""
+    own = {name: value for name, value in values.items() if node in ARGUMENTS[name].nodes or name == "robot"}
+    clock = ["-p", f"use_sim_time:={json.dumps(values['use_sim_time'])}"] if "use_sim_time" in values else []
+    return ["-p", f"{GIVEN}:={json.dumps(json.dumps(own))}", *clock]

@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 
 from aps_nav.errors import ApsError
-from aps_nav.stack.nodes import BENCHMARKS, RESPAWN_DELAY, Process
+from aps_nav.stack.nodes import BAD_INPUT, BENCHMARKS, RESPAWN_DELAY, Process
 from aps_nav.stack.signals import Interruption, hold_signals
 
 _POLL = 0.05  # seconds
@@ -26,8 +26,8 @@ def supervise(processes: Sequence[Process], interruption: Interruption) -> int:
             for index, (process, child) in enumerate(zip(processes, children, strict=True)):
                 if child.poll() is None or interruption.signal:
                     continue
-                if child.returncode == 1 or (process.node in BENCHMARKS and child.returncode == 0):
-                    return child.returncode  # it has said why
+                if child.returncode == BAD_INPUT or (process.node in BENCHMARKS and child.returncode == 0):
+                    return min(child.returncode, 1)  # it has said why
                 news = f"the {process.node} node ended with code {child.returncode}"
                 if not process.respawn:
                     raise ApsError(news)

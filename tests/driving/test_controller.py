@@ -80,6 +80,12 @@ def test_the_guard_follows_rep_117():
     assert free_distance(Scan.of_ranges(np.full(360, np.nan), ANGLES, 0.1, 8), Pose(), 0.2) == 0
 
 
+def test_a_wide_blind_gap_ahead_stops_the_robot_and_one_behind_does_not():
+    for middle, free in ((0, 0), (0.4, 0), (math.pi, 5)):
+        ranges = np.where(abs(wrap(ANGLES - middle)) < 0.4, 0.0, np.inf)
+        assert free_distance(Scan.of_ranges(ranges, ANGLES, 0.1, 5), Pose(), 0.2) == free
+
+
 def test_the_guard_allows_for_motion_since_the_scan():
     assert free_distance(sweep(left=1), Pose(0, 0.5, math.pi / 2), 0.2) == pytest.approx(0.27)
 

@@ -7,7 +7,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, TwistStamped
 from rclpy.qos import qos_profile_sensor_data
-from std_msgs.msg import Bool, Float64
+from std_msgs.msg import Bool, Empty, Float64
 from std_srvs.srv import Trigger
 
 from aps_msgs.action import MoveTo
@@ -111,6 +111,23 @@ def test_another_nodes_restart(rig):
     rig.probe.node.create_publisher(Float64, "node_started", LATCHED).publish(Float64(data=time.time()))
     assert rig.end_of(goal).error_code == Code.HALTED
     rig.assert_stopped_short()
+
+
+def test_waypoints_that_the_graph_builder_voids(rig):
+    voids = rig.probe.node.create_publisher(Empty, "move_void", 1)
+    goal = rig.set_off()
+    voids.publish(Empty())
+    assert rig.end_of(goal).error_code == Code.FRAME_JUMPED
+    rig.assert_stopped_short()
+
+
+def test_a_laser_whose_mount_is_unknown_lets_nothing_move():
+    namespace, settings = new_namespace(), AS_REAL | {"base_frame": "chassis"}
+    with node("house_sim", namespace), node("driver", namespace, **settings) as driver, Probe(namespace) as probe:
+        rig = Rig(probe, driver)
+        probe.trigger("start")
+        assert "from frame 'chassis' to 'sim_base_link'" in rig.end_of(rig.move(waypoints=[FAR])).error_msg
+        assert rig.truth.pose == pytest.approx(HOUSE.start)
 
 
 def test_missing_inputs_are_reported_by_topic_and_cause():

@@ -95,7 +95,10 @@ def test_bad_input_is_a_fault_that_names_its_cause_and_the_nodes_stay_up(own_dat
 
 def test_launch_arguments_override_the_parameter_file(data, tmp_path):
     params = tmp_path / "params.yaml"
-    params.write_text("/**/matterport_bridge:\n  ros__parameters: {scan: nowhere, autostart: false, speed: 1}\n")
+    params.write_text(
+        "/**:\n  ros__parameters: {speed: 1}\n"
+        "/**/matterport_bridge:\n  ros__parameters: {scan: nowhere, autostart: false}\n"
+    )
     with running(tmp_path, data=data, params_file=params) as (_, probe):
         assert probe.where()
         probe.until(lambda: probe.states and "not been started" in probe.states[-1].detail)

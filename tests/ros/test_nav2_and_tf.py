@@ -21,13 +21,11 @@ from aps_msgs.action import MoveTo
 from aps_nav.driving.controller import Controller, Limits
 from aps_nav.geometry import Pose
 from aps_nav.ros.messages import pose_message, pose_of
-from aps_nav.space.scan import Scan
-from support.house import AS_REAL, HOUSE, Rig, Truth, boundary, node, open_run, untrained_backbone
+from support.house import AS_REAL, HOUSE, OPEN_SPACE, Rig, Truth, boundary, node, open_run, untrained_backbone
 from support.ros import Probe, new_namespace, running
 
 Code = MoveTo.Result
 MAP_FROM_ODOM = Pose(3, -2, 1.0)
-OPEN_SPACE = Scan.of_ranges([math.inf], [0], 0.1, 8)
 
 
 def transform(header, child, pose):
@@ -74,7 +72,7 @@ class Nav2StandIn:
         return NavigateToPose.Result(error_msg="no valid path" if self.gives_up else "")
 
 
-ON_TF = {key: value for key, value in AS_REAL.items() if key != "pose_topic"} | {"base_frame": "sim_base_link"}
+ON_TF = {key: value for key, value in AS_REAL.items() if key != "pose_topic"}
 
 
 def in_map(share):
@@ -128,7 +126,7 @@ def test_each_stop_cancels_the_nav2_goal(rig, cause):
 def test_a_nav2_that_strays_or_gives_up_is_a_blocked_edge(rig):
     with_nav2(rig)
     rig.nav2.astray = 1.0
-    result = rig.end_of(rig.move(waypoints=[in_map(0.5)], leeway=0.15))
+    result = rig.end_of(rig.move(waypoints=[in_map(0.5)], leeway=0.3))
     assert (result.error_code, rig.nav2.cancelled) == (Code.BLOCKED, 1) and "strayed" in result.error_msg
     rig.truth.assert_stopped()
     rig.nav2.gives_up = True
@@ -156,3 +154,17 @@ def test_a_missing_frame_is_named():
         Nav2StandIn(probe)
         reports = probe.record(DiagnosticArray, "/diagnostics", 10)
         assert probe.until(lambda: any("no way from frame 'world'" in r.status[1].message for r in reports))
+
+
+def test_a_laser_that_tf_turns_round_guards_the_other_side():
+    """With the base's frame turned half round, the house's laser is one that is mounted backwards."""
+    namespace = new_namespace()
+    settings = AS_REAL | {"base_frame": "turned"}
+    with node("house_sim", namespace), node("driver", namespace, **settings) as driver, Probe(namespace) as probe:
+        fixed = StaticTransformBroadcaster(probe.node)
+        fixed.sendTransform(transform(Header(frame_id="turned"), "sim_base_link", Pose(yaw=math.pi)))
+        rig = Rig(probe, driver)
+        probe.trigger("start")
+        rig.truth.place_obstacles((*rig.truth.pose.compose(Pose(-0.3))[:2], 0.1))
+        probe.linger(0.5)
+        assert rig.end_of(rig.move(waypoints=[Point(x=0.5)])).error_code == Code.BLOCKED

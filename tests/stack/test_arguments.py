@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -12,9 +13,9 @@ MANUAL = Path(__file__).parents[2] / "docs" / "ros.md"
 
 def test_a_value_reaches_only_its_own_nodes():
     processes = plan_stack({"robot": "Matterport", "seed": "4", "site": "~/a b"})
-    lines = {process.node: " ".join(process.ros_arguments) for process in processes}
-    assert [node for node, line in lines.items() if "seed:=4" in line] == ["matterport_bridge", "pre_explorer"]
-    assert f'site:="{Path.home()}/a b"' in lines["graph_builder"]
+    given = {p.node: json.loads(json.loads(p.ros_arguments[-1].partition(":=")[2])) for p in processes}
+    assert [node for node in given if given[node].get("seed") == 4] == ["matterport_bridge", "pre_explorer"]
+    assert given["graph_builder"] == {"robot": "matterport", "site": f"{Path.home()}/a b"}
 
 
 @pytest.mark.parametrize(

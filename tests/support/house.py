@@ -34,11 +34,13 @@ AS_REAL = {
     "cmd_vel_topic": "sim/cmd_vel",
     "image_topic": "sim/camera/image_raw",
     "camera": "panoramic",
+    "base_frame": "sim_base_link",
     "robot_radius": 0.18,
 }
 
 
 HOUSE = build_house(0)
+OPEN_SPACE = Scan.of_ranges(np.full(360, np.inf), np.radians(np.arange(360)), 0.1, 8)
 
 
 @cache
@@ -111,7 +113,7 @@ class Truth:
         joystick = self._probe.node.create_publisher(Twist, "sim/cmd_vel", 10)
         hand = Controller(Limits(speed=0.5), self.pose, [HOUSE.start.compose(Pose(*point))[:2]])
         while not hand.done:
-            linear, angular = hand.step(self.pose, Scan.of_ranges([math.inf], [0], 0.1, 8), self.pose)
+            linear, angular = hand.step(self.pose, OPEN_SPACE, self.pose)
             joystick.publish(Twist(linear=Vector3(x=float(linear)), angular=Vector3(z=float(angular))))
             self._probe.linger(0.05)
 
