@@ -47,5 +47,5 @@ class Adaptation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seed: Count = 0
     steps: Count = ADAPT_STEPS
     batch: Positive = 32
-    learning_rate: Rate = 5e-5
+    learning_rate: Rate = 1e-5  # the paper's
     speaker_temperature: Share = 0.8

@@ -21,6 +21,7 @@ from aps_nav.ros.node import LATCHED_READER
 from support.commands import command_line
 
 PATIENCE = 180  # seconds: only a failing test waits so long
+RESEND = 5
 
 _numbers = itertools.count()
 
@@ -96,7 +97,16 @@ class Probe:
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
         self.until(self._clients[name].service_is_ready)
-        return self.finish(self._clients[name].call_async(kind.Request(**fields)))
+        futures, sent = [], 0.0
+
+        def answered():
+            nonlocal sent
+            if time.monotonic() - sent > RESEND:  # a request to a server that was killed is lost
+                sent = time.monotonic()
+                futures.append(self._clients[name].call_async(kind.Request(**fields)))
+            return next((future for future in futures if future.done()), None)
+
+        return self.until(answered).result()
 
     def send_goal(self, kind, name, on_feedback=None, **fields):
         if name not in self._clients:
