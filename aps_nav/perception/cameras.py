@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from aps_nav.errors import ApsError
-from aps_nav.geometry import VIEW_FRAMES, VIEW_VFOV, VIEWS, optical_frame, wrap
+from aps_nav.geometry import COLUMNS, ROWS, VIEW_FRAMES, VIEW_VFOV, VIEWS, optical_frame, wrap
 from aps_nav.mapping.observation import Panorama
 from aps_nav.perception.panorama import PANORAMA_HEIGHT, check_rgb, is_panorama, stitch
 
 _JPEG_QUALITY = 92
 _SWEPT_HEIGHT = 768  # pixels; the backbone's views need no more
 _STRIDE = 0.85  # the most of its field of view by which a camera turns between frames
-_VISIBLE_SHARE = 0.6  # of a view, for it to count as seen
+_VISIBLE_SHARE, _BEST_SHARE = 0.8, 0.5  # of a view, for it to count as seen; less if it is its column's best
 _FIELDS = (math.radians(20), math.radians(150))
 
 # (36, 25, 3) a few directions within each view.
@@ -114,4 +114,5 @@ class Sweep:
         across, upright = math.tan(self._lens.field / 2), math.tan(self._lens.vertical_field / 2)
         covered = (abs(right) <= forward * across) & (abs(down) <= forward * upright)
         picture = stitch(images, frames, self._lens.vertical_field, self._first_yaw, _SWEPT_HEIGHT)
-        return pack(picture, self._first_yaw, covered.any(axis=0).mean(axis=1) >= _VISIBLE_SHARE)
+        shares = covered.any(axis=0).mean(axis=1).reshape(ROWS, COLUMNS)
+        return pack(picture, self._first_yaw, (shares >= shares.max(axis=0).clip(_BEST_SHARE, _VISIBLE_SHARE)).ravel())

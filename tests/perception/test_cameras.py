@@ -13,6 +13,7 @@ from support.pictures import colour_of, compass, difference, look
 MATRIX = np.array([[230.0, 0, 175], [0, 210, 110], [0, 0, 1]])  # off-centre, with oblong pixels
 LENSES = {
     "ideal": Lens(320, 240, MATRIX, np.zeros(0)),
+    "narrow": Lens(320, 240, np.array([[320.0, 0, 160], [0, 320, 120], [0, 0, 1]]), np.zeros(0)),
     "barrel": Lens(320, 240, MATRIX, np.array([-0.2, 0.03, 0, 0, 0])),
     "fisheye": Lens(320, 240, MATRIX, np.array([0.05, 0, 0, 0]), "equidistant"),
 }

@@ -50,6 +50,9 @@ class Nav2StandIn:
         accept = {"cancel_callback": lambda _: CancelResponse.ACCEPT, "callback_group": ReentrantCallbackGroup()}
         self._server = ActionServer(self._node, NavigateToPose, "navigate_to_pose", self._execute, **accept)
 
+    def remaining(self):
+        return self._active[1].remaining(self._pose) if self._active else 0
+
     def _on_odometry(self, message):
         self._pose = MAP_FROM_ODOM.compose(pose_of(message.pose.pose))
         self._moving.sendTransform(transform(message.header, "sim_base_link", pose_of(message.pose.pose)))
@@ -142,7 +145,7 @@ def test_the_stack_explores_through_nav2_and_cancels_its_goal_when_the_driver_di
         nav2.serve()
         probe.until(lambda: "not been started" in stack.log)
         probe.trigger("start")
-        probe.until(lambda: len(probe.observations) >= 2 and truth.speed > 0.1)
+        probe.until(lambda: len(probe.observations) >= 2 and truth.speed > 0.1 and nav2.remaining() > 1.3)
         stack.nodes()["driver"].kill()
         truth.assert_stopped()
         assert nav2.cancelled == 1 and len(nav2.goals) >= 2
