@@ -1,10 +1,12 @@
 """kill -9 of each node in each phase. It takes minutes, so it runs only with `pytest -m thorough`."""
 
+import time
+
 import pytest
 
 from aps_nav.mapping.storage import read_site
 from support.house import AS_REAL, Truth, boundary, node, untrained_backbone
-from support.ros import new_namespace, running
+from support.ros import PATIENCE, new_namespace, running
 
 pytestmark = pytest.mark.thorough
 
@@ -16,7 +18,7 @@ SLOW = {"max_speed": 0.4, "max_turn_rate": 2.5, "max_turn_acceleration": 8.0}
 def test_no_viewpoint_is_lost_and_nothing_moves_until_a_person_says_so(tmp_path):
     namespace, site = new_namespace(), tmp_path / "site"
     settings = {"site": site, "boundary": boundary(tmp_path), "backbone": untrained_backbone(tmp_path, 0)}
-    stack_run = running(tmp_path, **AS_REAL, **SLOW, **settings, adapt_steps=60, use_respawn=True, namespace=namespace)
+    stack_run = running(tmp_path, **AS_REAL, **SLOW, **settings, adapt_steps=120, use_respawn=True, namespace=namespace)
     with node("house_sim", namespace), stack_run as (stack, probe):
         truth = Truth(probe)
 
@@ -30,7 +32,9 @@ def test_no_viewpoint_is_lost_and_nothing_moves_until_a_person_says_so(tmp_path)
             assert saved <= set(read_site(site)[0].observations), name
 
         def start_until(holds):
+            deadline = time.monotonic() + PATIENCE
             while not holds():
+                assert time.monotonic() < deadline, probe.states[-1]
                 probe.trigger("start")
                 probe.linger(0.3)
 
@@ -43,8 +47,7 @@ def test_no_viewpoint_is_lost_and_nothing_moves_until_a_person_says_so(tmp_path)
             kill(name)
         for name in NODES:  # adapting
             probe.trigger("finish_exploring")
-            start_until(lambda: probe.states[-1].phase in ("adapting", "ready"))
-            print("adapting:", name, "is killed while", probe.states[-1].phase)
+            start_until(lambda: probe.states[-1].phase == "adapting")
             kill(name)
         for name in NODES:  # ready
             probe.trigger("finish_exploring")

@@ -127,6 +127,13 @@ class Probe:
         assert not self.call(ResetRobot, "sim/reset", viewpoint=viewpoint, yaw=yaw).error_msg
 
 
+def arguments_of(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:  # it has just ended
+        return []
+
+
 class Stack:
     """`aps-nav up` in a process group and a namespace of its own."""
 
@@ -144,7 +151,7 @@ class Stack:
 
     def nodes(self):
         """The running nodes' processes, by name."""
-        lines = {child: child.cmdline() for child in psutil.Process(self.process.pid).children()}
+        lines = {child: arguments_of(child) for child in psutil.Process(self.process.pid).children()}
         return {line[3]: child for child, line in lines.items() if "aps_nav.ros.main" in line}
 
     def end(self):
