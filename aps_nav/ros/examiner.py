@@ -2,6 +2,7 @@
 
 import math
 import queue
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from std_msgs.msg import String
@@ -12,7 +13,7 @@ from aps_nav.ros import names
 from aps_nav.ros.node import LATCHED_READER, QUEUE_DEPTH, SLOW_TIMEOUT, StackNode
 
 
-class Examiner(StackNode):
+class Examiner(StackNode, ABC):
     """Runs `examine` on its worker, and then ends."""
 
     def __init__(self, name: str) -> None:
@@ -27,9 +28,9 @@ class Examiner(StackNode):
         """Set to work."""
         self.job = self.worker.submit(self.examine)
 
+    @abstractmethod
     def examine(self) -> None:
         """The benchmark."""
-        raise NotImplementedError
 
     def await_phase(self, phases: Sequence[str]) -> None:
         """Wait for the stack to reach one of the phases. A fault is raised."""

@@ -28,6 +28,7 @@ def test_no_viewpoint_is_lost_and_nothing_moves_until_a_person_says_so(tmp_path)
             probe.until(lambda: stack.nodes().get(name, victim).pid != victim.pid)
             probe.linger(3)
             probe.until(lambda: truth.speed == 0 and probe.states[-1].phase in ("waiting", "fault"))
+            probe.linger(1)  # to brake
             truth.assert_still()
             assert saved <= set(read_site(site)[0].observations), name
 

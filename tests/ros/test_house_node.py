@@ -140,5 +140,5 @@ def test_a_room_that_the_house_lacks_is_refused():
     result = subprocess.run(
         command_line(new_namespace(), start_room=99), capture_output=True, text=True, timeout=PATIENCE
     )
-    assert result.returncode == 1
+    assert result.returncode == 2
     assert "house 0 has only 6 rooms" in result.stderr

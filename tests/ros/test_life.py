@@ -64,13 +64,14 @@ def test_a_repeating_publisher_is_followed_once_and_moves_are_limited(data, tmp_
 
 def test_a_saved_site_is_neither_explored_nor_adapted_again(data, tmp_path):
     site = tmp_path / "my site"
-    with running(tmp_path, data=data, site=site) as (_, probe):
+    with running(tmp_path, data=data, site=site) as (stack, probe):
         probe.phase("ready")
+        assert "practice" in stack.log
         before = probe.call(GetSite, "get_site")
     with running(tmp_path, data=data, site=site) as (stack, probe):
         start = probe.where()
         probe.phase("ready")
-        assert probe.where() == start and not probe.observations and "adapting" not in stack.log
+        assert probe.where() == start and not probe.observations and "practice" not in stack.log
         assert probe.call(GetSite, "get_site").adaptation == before.adaptation
         assert probe.say(TEXT).error_code == Outcome.NONE
 
