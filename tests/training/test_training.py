@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import time
 from itertools import islice
@@ -58,11 +59,15 @@ def test_a_run_is_not_resumed_with_other_settings_nor_are_weights_overwritten(da
 def test_the_sampler_learns_to_trouble_a_frozen_navigator(data):
     trainer = make_trainer(data, tiny_settings(follower=100, speaker=60) | {"batch": 32})
     list(islice(trainer.run(), 160))
-    models, corpus, contest = trainer.models.eval(), trainer.corpus, Contest()
-    learner = Learner(models.sampler, 0.01, 60, weight_decay=0)
-    for step in range(60):
-        learner.descend(adversarial_round(models, corpus.world, corpus.shortest, contest, trainer.settings)[1], step)
-    assert fmean(contest.past_losses[-15:]) > 1.1 * fmean(contest.past_losses[:15])
+    corpus, rewards = trainer.corpus, {}
+    for sign in (1, -1):  # the control descends the opposite gradient
+        models, contest = copy.deepcopy(trainer.models).eval(), Contest()
+        learner = Learner(models.sampler, 0.01, 60, weight_decay=0)
+        for step in range(60):
+            _, loss = adversarial_round(models, corpus.world, corpus.shortest, contest, trainer.settings)
+            learner.descend(sign * loss, step)
+        rewards[sign] = fmean(contest.past_losses[-15:])
+    assert rewards[1] > 1.1 * rewards[-1]
 
 
 def test_the_command_survives_sigterm_and_goes_on(data, tmp_path):
