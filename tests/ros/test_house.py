@@ -65,7 +65,7 @@ def test_the_site_covers_the_house_with_panoramas(explored):
     assert all(seen.features.shape == (36, 512) for seen in site.observations.values())
 
 
-def test_turning_right_lowers_yaw_and_a_blocked_edge_is_driven_round(site, backbone, tmp_path):
+def test_turning_right_lowers_yaw_and_an_obstacle_is_kept_clear_of(site, backbone, tmp_path):
     with running(tmp_path, robot="house", site=site, backbone=backbone, repeat_window=0) as (stack, probe):
         truth = Truth(probe)
         probe.phase("ready")
