@@ -21,6 +21,7 @@ def pytest_configure(config):
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = str(40 + os.getpid() % 60)
     os.environ.pop("ROS_STATIC_PEERS", None)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # on a busy machine, threads make small models crawl
     if workspace.SETUP_SCRIPT.exists() and not workspace.is_sourced():
         config.pluginmanager.getplugin("capturemanager").stop_global_capturing()
         workspace.enter_workspace()
