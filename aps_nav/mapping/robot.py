@@ -7,8 +7,8 @@ from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site
 
 
-class Observer(Protocol):
-    """A robot's senses. The methods block, and raise `ApsError` on failure."""
+class Robot(Protocol):
+    """A real or simulated robot. Its methods block, and raise `ApsError` on failure."""
 
     def locate(self) -> Place:
         """Say where the robot stands, and where it can go next."""
@@ -16,15 +16,11 @@ class Observer(Protocol):
     def observe(self) -> Observation:
         """Look around from where the robot stands."""
 
-
-class Robot(Observer, Protocol):
-    """A real or simulated robot."""
-
     def move_to(self, viewpoint: str, position: Position) -> None:
         """Drive to a neighbouring viewpoint, and end facing along the edge just driven."""
 
 
-def survey(robot: Observer, site: Site) -> Place:
+def survey(robot: Robot, site: Site) -> Place:
     """Add the robot's place to the site, and look around if it has not been here before."""
     place = robot.locate()
     site.add_place(place)

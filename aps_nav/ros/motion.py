@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rclpy.subscription import SubscriptionEventCallbacks  # its own module has another name on Humble
 from std_msgs.msg import Bool
@@ -16,7 +15,7 @@ from aps_msgs.msg import State
 from aps_nav.errors import BlockedError, CancelledError, FrameJumpError, HaltedError, RobotError, describe
 from aps_nav.ros import names
 from aps_nav.ros.messages import state_now
-from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, RESULT_LIFETIME, StackNode
+from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, StackNode
 
 Tick = Callable[[float], None]  # takes the metres left, and raises when the move must end
 Drive = Callable[[MoveTo.Goal, Tick], None]  # calls the tick many times a second, and ends at rest
@@ -56,15 +55,7 @@ class MotionServer:
         for qos in (qos_profile_sensor_data, QoSProfile(depth=QUEUE_DEPTH), LATCHED_READER):
             quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
             node.create_subscription(Bool, names.EMERGENCY_STOP, self._on_emergency_stop, qos, event_callbacks=quiet)
-        self._server = ActionServer(
-            node,
-            MoveTo,
-            names.MOVE_TO,
-            self._execute,
-            callback_group=node.reentrant,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
-            result_timeout=RESULT_LIFETIME,
-        )
+        self._server = node.serve_action(MoveTo, names.MOVE_TO, self._execute)
 
     def revoke(self, before: float) -> None:
         """Void a start that was given before a Unix time."""

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -14,7 +13,7 @@ from aps_nav.ros import names
 from aps_nav.ros.diagnostics import Diagnostics
 from aps_nav.ros.gate import EchoFilter, Gate
 from aps_nav.ros.messages import header_now, state_now
-from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, RESULT_LIFETIME, StackNode
+from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, StackNode
 from aps_nav.ros.pilot import Errand, Pilot
 
 _LOGGED_CHARACTERS = 60
@@ -42,15 +41,7 @@ class NavigatorNode(StackNode):
         self.create_subscription(String, names.INSTRUCTION, self._on_text, QUEUE_DEPTH, callback_group=group)
         self.create_subscription(State, names.MOTION_PERMIT, self._on_permit, LATCHED_READER)
         self.create_subscription(State, names.PREPARATION, self._on_preparation, LATCHED_READER, callback_group=group)
-        self._server = ActionServer(
-            self,
-            FollowInstruction,
-            names.FOLLOW_INSTRUCTION,
-            self._on_goal,
-            callback_group=group,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
-            result_timeout=RESULT_LIFETIME,
-        )
+        self._server = self.serve_action(FollowInstruction, names.FOLLOW_INSTRUCTION, self._on_goal)
         self._states = self.create_publisher(State, names.STATE, LATCHED)
         self._weights = self.worker.submit(self._pilot.load_weights)
         self._publish_state()

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import rclpy.task
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
@@ -132,6 +133,18 @@ class StackNode(Node):
             return response
 
         self.create_service(service, name, respond, callback_group=self.reentrant)
+
+    def serve_action(self, action: Any, name: str, execute: Callable[[Any], Any]) -> ActionServer:
+        """Offer an action whose goals may always be cancelled. `execute` may await."""
+        return ActionServer(
+            self,
+            action,
+            name,
+            execute,
+            callback_group=self.reentrant,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            result_timeout=RESULT_LIFETIME,
+        )
 
     def repeat(self, period: float, job: Callable[[], None]) -> None:
         """Run a job on the worker every `period` seconds, and never queue two."""

@@ -49,25 +49,29 @@ class Sensors:
 
     def check_pose(self) -> str:
         """For diagnostics."""
-        return f"{self.poses.name} gives ({self.pose().x:.2f}, {self.pose().y:.2f})"
+        x, y, _ = self.pose()
+        return f"{self.poses.name} gives ({x:.2f}, {y:.2f})"
 
     def check_laser(self) -> str:
         """Raise unless the laser is alive, and its frame is known."""
+        return f"{self._topic} gives {len(self._newest()[1].ranges)} valid beams"
+
+    def _newest(self) -> tuple[LaserScan, Scan]:
         if not self._scans:
             raise NotYetError(f"no laser: {why_silent(self._node, self._topic, LaserScan)}")
         newest = self._scans[-1]
         self._check_age("laser", self._topic, seconds_of(newest.header.stamp))
-        return f"{self._topic} gives {len(self._read(newest).ranges)} valid beams"
+        return newest, self._read(newest)
 
     def scan(self) -> tuple[Scan, Pose]:
         """The newest scan at whose time the pose is known, and that pose."""
-        self.check_laser()
+        newest, scan = self._newest()
         self.pose()
         for message in reversed(list(self._scans)):
             stamp = seconds_of(message.header.stamp)
             if (pose := self.poses.at(stamp)) is not None:
                 self._check_age("posed laser", self._topic, stamp)
-                return self._read(message), pose
+                return scan if message is newest else self._read(message), pose
         raise NotYetError(f"no pose is known at the stamps of {self._topic}; check that both use one clock")
 
     def _read(self, message: LaserScan) -> Scan:
