@@ -43,6 +43,7 @@ _TABLE = (
     Argument("explore_more", False, "Go on exploring a saved site that was finished.", _EXPLORER),
     # Models.
     Argument("backbone", "", "A timm ResNet, or local weights; else ResNet-152, or 50 for the house on a CPU.", _EXTRACTOR, is_path=True),
+    Argument("landmark_sources", "auto", "The models that find landmarks, separated by commas; auto chooses by the device.", _EXTRACTOR),
     Argument("device", "auto", "Where the backbone runs: auto, cpu, cuda or cuda:N.", _EXTRACTOR),
     Argument("weights", "", "Weights from aps-nav train; else the shipped ones.", _EXPLORER + _NAVIGATOR, is_path=True),
     Argument("adapt_steps", ADAPT_STEPS, "Batches of adaptation; 0 skips it.", _EXPLORER),
