@@ -1,6 +1,5 @@
 """`aps-nav follow`."""
 
-from enum import Enum
 from typing import Annotated
 
 from typer import Option
@@ -10,17 +9,11 @@ from aps_nav.cli.progress import note, progress
 from aps_nav.stack.arguments import ADAPT_STEPS
 
 
-class Planner(str, Enum):
-    """The ways to turn an instruction into moves."""
-
-    GREEDY = "greedy"
-
-
 def follow(
     data: options.Data,
     episodes: options.Episodes,
     out: options.Results,
-    planner: Annotated[Planner, Option(help="How moves are chosen.")] = Planner.GREEDY,
+    planner: options.Planner = options.Planners.ROUTE,
     no_explore: Annotated[bool, Option("--no-explore", help="No map, adaptation or memory between episodes.")] = False,
     scan: Annotated[str | None, Option(metavar="ID", help="Only this building.")] = None,
     seed: options.Seed = 0,
@@ -51,6 +44,7 @@ def follow(
     with progress() as update:
         for number, name in enumerate(scans := by_scan(chosen)):
             update(f"building {number + 1} of {len(scans)}, {name}", number / len(scans))
-            results.update({result.instr_id: result for result in benchmark.run(name, models, adaptation)})
+            for result in benchmark.run(name, models, adaptation, planner.value):
+                results[result.instr_id] = result
     write_json(out, [results[episode.name] for episode in chosen])
     note(f"wrote {len(results)} results to {out}")

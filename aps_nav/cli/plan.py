@@ -10,7 +10,6 @@ from typing import Annotated
 from typer import Option
 
 from aps_nav.cli import options
-from aps_nav.cli.follow import Planner
 from aps_nav.cli.progress import note
 from aps_nav.errors import ApsError
 
@@ -18,7 +17,7 @@ from aps_nav.errors import ApsError
 def plan(
     site: Annotated[Path, Option(metavar="DIR", help="A site that was explored or imported.")],
     requests: Annotated[Path, Option(metavar="FILE", help="JSON lines of text, x, y and any yaw; - reads stdin.")],
-    planner: Annotated[Planner, Option(help="How moves are chosen.")] = Planner.GREEDY,
+    planner: options.Planner = options.Planners.ROUTE,
     weights: options.Weights = None,
 ) -> None:
     """Plan a path for each request, without moving. Prints one JSON line a request."""
@@ -34,7 +33,7 @@ def plan(
             raise ApsError(f"the site in {site} has no viewpoints yet")
 
         from aps_nav.models.checkpoint import load_models, load_state
-        from aps_nav.planning.greedy import GreedyNavigator
+        from aps_nav.planning.planners import make_navigator
         from aps_nav.planning.plans import plan_all
 
         models = load_models(weights)
@@ -42,5 +41,6 @@ def plan(
             load_state(models.follower, adapted.weights, "the site's adapted navigator")
         elif adapted.weights:
             note("the site's navigator was adapted from other weights, so it is not used")
-        for answer in plan_all(GreedyNavigator(models), known, read_requests(source), models.config.senses.landmarks):
+        navigator = make_navigator(planner.value, models)
+        for answer in plan_all(navigator, known, read_requests(source), models.config.senses.landmarks):
             print(json.dumps(asdict(answer)), flush=True)

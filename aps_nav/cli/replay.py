@@ -18,6 +18,7 @@ def replay(
     episodes: options.Episodes,
     scan: Annotated[str, Option(metavar="ID", help="The building.")],
     out: options.Results,
+    planner: options.Planner = options.Planners.ROUTE,
     seed: options.Seed = 0,
     weights: options.Weights = None,
     adapt_steps: options.AdaptSteps = ADAPT_STEPS,

@@ -7,20 +7,24 @@ from dataclasses import replace
 import torch
 
 from aps_nav.errors import InstructionError
+from aps_nav.geometry import bearing
 from aps_nav.language.tokens import check_instruction
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
 from aps_nav.models.walk import Walk
 from aps_nav.models.world import STOP, World
-from aps_nav.planning.navigator import Situation
+from aps_nav.planning.navigator import Preview, Situation
+from aps_nav.planning.wording import word_route
 
 
 class GreedyNavigator:
     """A `Navigator` that never returns to a viewpoint within one instruction."""
 
+    least_confidence = 0.0  # the follower's probabilities are not calibrated
+
     def __init__(self, models: Models) -> None:
-        self._senses = models.config.senses
+        self._senses, self._speaker = models.config.senses, copy.deepcopy(models.speaker).cpu().eval()
         self._vocabulary = Vocabulary(models.config.vocabulary)
         # In single precision, rounding depends on the batch, and now and then flips a close call.
         self._follower = copy.deepcopy(models.follower).cpu().double().eval()
@@ -68,9 +72,24 @@ class GreedyNavigator:
         moves = zip(walk.node.tolist(), walk.stopped.tolist(), strict=True)
         return [None if stopped else world.names[node] for node, stopped in moves]
 
-    def confidences(self) -> list[float]:
-        """The geometric mean of the probabilities that the follower gave to each instruction's choices."""
-        return (self._log_probabilities / self._choices.clamp_min(1)).exp().tolist()
+    def preview(self, instruction: str, situations: Sequence[Situation]) -> Preview:
+        """Follow from each heading in thought. The confidence is the geometric mean of the choices' probabilities."""
+        site = situations[0].site
+        self._world_of([site])
+        trial = copy.copy(self)  # it shares the models and the world, and `reset` gives it a batch of its own
+        trial.reset([instruction] * len(situations))
+        while any(targets := trial.act(situations)):
+            situations = [
+                Situation(site, target, bearing(site.positions[at.viewpoint], site.positions[target])) if target else at
+                for at, target in zip(situations, targets, strict=True)
+            ]
+        confidences = (trial._log_probabilities / trial._choices).exp().tolist()
+        previews = map(Preview, (list(dict.fromkeys(trail)) for trail in trial._trails), confidences)
+        return max(previews, key=lambda preview: (len(preview.route) > 1, preview.confidence))
+
+    def describe(self, situation: Situation, route: Sequence[str]) -> str:
+        """The speaker's wording of a route."""
+        return word_route(self._speaker, self._vocabulary, self._world_of([situation.site]), route, situation.yaw)
 
     def _world_of(self, sites: list[Site]) -> World:
         key = [(site, site.revision) for site in sites]

@@ -20,8 +20,19 @@ class Situation:
     yaw: float
 
 
+@dataclass(frozen=True)
+class Preview:
+    """A route of viewpoints, the start included; how sure the navigator is of it, from 0 to 1; and any wording."""
+
+    route: list[str]
+    confidence: float
+    wording: str = ""
+
+
 class Navigator(Protocol):
     """Follows a batch of instructions, one move at a time. A robot's batch holds just one."""
+
+    least_confidence: float  # an instruction whose best route has less fits no route
 
     def check(self, instruction: str) -> None:
         """Raise `InstructionError` if the instruction cannot be followed."""
@@ -32,8 +43,11 @@ class Navigator(Protocol):
     def act(self, situations: Sequence[Situation]) -> list[str | None]:
         """For each instruction, the neighbouring viewpoint to go to, or None from when it is done."""
 
-    def confidences(self) -> list[float]:
-        """For each instruction, from 0 to 1, how sure the navigator is of its choices so far."""
+    def preview(self, instruction: str, situations: Sequence[Situation]) -> Preview:
+        """The best route from any of several headings at one viewpoint. It does not disturb the batch."""
+
+    def describe(self, situation: Situation, route: Sequence[str]) -> str:
+        """The speaker's wording of a route that begins at the situation's viewpoint."""
 
 
 @dataclass

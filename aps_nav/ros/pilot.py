@@ -49,6 +49,7 @@ class Pilot:
 
     def __init__(self, node: StackNode, weights: Path | None, max_moves: int) -> None:
         self._node, self._weights, self._max_moves = node, weights, max_moves
+        self._planner = node.setting("planner")
         self._robot = RemoteRobot(node, self._check, exploring=False)
 
     def load_weights(self) -> None:
@@ -63,14 +64,14 @@ class Pilot:
     def load_site(self) -> int:
         """Take up the site and its adapted navigator. Returns the number of viewpoints."""
         from aps_nav.models.checkpoint import load_state
-        from aps_nav.planning.greedy import GreedyNavigator
+        from aps_nav.planning.planners import make_navigator
 
         adapted = self._robot.copy_graph()
         self._robot.copy_observations(self._models.config.senses)
         if adapted.base != self._models.digest:
             raise ApsError("the site's navigator was adapted from other weights; give both nodes the same `weights`")
         load_state(self._models.follower, adapted.weights, "the site's adapted navigator")
-        self.navigator = GreedyNavigator(self._models)
+        self.navigator = make_navigator(self._planner, self._models)
         return len(self._robot.site)
 
     def drive(self, errand: Errand) -> None:

@@ -8,6 +8,7 @@ from aps_nav.stack.sources import SOURCES
 ADAPT_STEPS = 30
 MAX_MOVES = 30
 DEMO_EPISODES = 10
+PLANNERS = ("route", "greedy")  # the first is the default
 
 _BRIDGE, _HOUSE, _DRIVER = ("matterport_bridge",), ("house_sim",), ("driver",)
 _EXTRACTOR, _BUILDER = ("feature_extractor",), ("graph_builder",)
@@ -47,6 +48,7 @@ _TABLE = (
     Argument("device", "auto", "Where the backbone runs: auto, cpu, cuda or cuda:N.", _EXTRACTOR),
     Argument("weights", "", "Weights from aps-nav train; else the shipped ones.", _EXPLORER + _NAVIGATOR, is_path=True),
     Argument("adapt_steps", ADAPT_STEPS, "Batches of adaptation; 0 skips it.", _EXPLORER),
+    Argument("planner", PLANNERS[0], "Rank whole routes, or take the paper's one move at a time.", _NAVIGATOR, PLANNERS),
     Argument("max_moves", MAX_MOVES, "The most moves for one instruction.", _NAVIGATOR),
     Argument("refuse_unclear", True, "Refuse a text of which the navigator knows no word.", _NAVIGATOR),
     Argument("repeat_window", 1.5, "Seconds in which an accepted text on the topic counts as an echo.", _NAVIGATOR),

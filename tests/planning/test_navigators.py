@@ -10,8 +10,9 @@ from aps_nav.datasets.connectivity import read_graph
 from aps_nav.errors import InstructionError
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
-from aps_nav.planning.greedy import GreedyNavigator
-from aps_nav.planning.navigator import Journey, travel
+from aps_nav.planning.navigator import Journey, Situation, travel
+from aps_nav.planning.planners import make_navigator
+from aps_nav.stack.arguments import PLANNERS
 from aps_sim.robot import MatterportRobot
 from support.buildings import grid, write_connectivity
 
@@ -23,9 +24,9 @@ TEXTS = {
 }
 
 
-@pytest.fixture(params=[GreedyNavigator])
+@pytest.fixture(params=PLANNERS)
 def navigator(request, shipped):
-    return request.param(shipped)
+    return make_navigator(request.param, shipped)
 
 
 @pytest.fixture
@@ -70,3 +71,20 @@ def test_a_robot_with_nowhere_to_go_stays(navigator):
 def test_a_text_that_cannot_be_followed_is_refused(navigator, text):
     with pytest.raises(InstructionError):
         navigator.check(text)
+
+
+def test_a_preview_is_the_route_then_driven_and_disturbs_no_run(navigator, crossing):
+    for viewpoint in crossing.positions:
+        crossing.add_observation(viewpoint, Observation())
+    text, other = list(TEXTS)[:2]
+    preview = navigator.preview(text, [Situation(crossing, "3_3", 0.0)])
+    journey = Journey(text, MatterportRobot(crossing, lambda *_: Observation(), "3_3", 0.0), crossing)
+    for _ in travel(navigator, [journey]):
+        navigator.preview(other, [Situation(crossing, "3_1", yaw) for yaw in (0.0, 1.5)])
+    assert journey.route == preview.route and 0 < preview.confidence <= 1
+
+
+@pytest.mark.parametrize("route", ["3_3", "3_3 3_4", "0_3 1_3 2_3 3_3 3_4 3_5 3_6 3_5 3_4 3_3 4_3"])
+def test_a_route_of_any_length_has_a_wording(navigator, crossing, route):
+    wording = navigator.describe(Situation(crossing, route[:3], 0.0), route.split())
+    assert wording[0].isupper() and wording.endswith(".") and " ." not in wording

@@ -1,0 +1,20 @@
+"""The one place where a planner's name becomes a navigator."""
+
+from collections.abc import Callable
+
+from aps_nav.errors import ApsError
+from aps_nav.models.checkpoint import Models
+from aps_nav.planning.greedy import GreedyNavigator
+from aps_nav.planning.navigator import Navigator
+
+_NAVIGATORS: dict[str, Callable[[Models], Navigator]] = {
+    "route": GreedyNavigator,
+    "greedy": GreedyNavigator,
+}
+
+
+def make_navigator(planner: str, models: Models) -> Navigator:
+    """The navigator of that name, on these models."""
+    if planner not in _NAVIGATORS:
+        raise ApsError(f"the planner must be {' or '.join(_NAVIGATORS)}, not {planner!r}")
+    return _NAVIGATORS[planner](models)
