@@ -26,7 +26,7 @@ _INSET = 0.2  # metres by which a room's outline may overlap its neighbours
 
 
 def words_of(tag: Tag) -> list[str]:
-    """The words of a tag's name, without numbers and single letters."""
+    """The words of a name that are evidence. Its numbers are not: `planning.places` matches names whole."""
     return [token for token in tokenize(tag.name) if token.isalpha() and len(token) > 1]
 
 
@@ -38,7 +38,7 @@ class TagSight:
         self._words = tuple(sorted({word for tag in tags for word in words_of(tag)}))
         numbers = {word: number for number, word in enumerate(self._words)}
         self._numbers = [[numbers[word] for word in words_of(tag)] for tag in tags]
-        shapes = [_shape(tag) for tag in tags]
+        shapes = [shape_of(tag) for tag in tags]
         self._shapes = shapely.STRtree(shapes)
         targets = [_targets(shape, grid) for shape in shapes]
         self._targets = np.concatenate(targets)
@@ -70,7 +70,7 @@ class TagSight:
         distances = np.hypot(*offsets.T)
         [near] = np.nonzero(distances < FAR)
         if self.grid is not None:
-            near = near[_in_sight(self.grid, np.array(point), self._targets[near], distances[near])]
+            near = near[in_sight(self.grid, np.array(point), self._targets[near], distances[near])]
         turns = np.abs(wrap(np.arctan2(offsets[near, 1], offsets[near, 0])[:, None] - VIEW_YAWS[:COLUMNS]))
         turns[distances[near] < _UNDERFOOT] = 0
         strengths = (1 - turns / _SPREAD).clip(0) * np.interp(distances[near], (NEAR, FAR), (1, 0))[:, None]
@@ -84,7 +84,8 @@ class TagSight:
         return by_word
 
 
-def _shape(tag: Tag) -> shapely.Geometry:
+def shape_of(tag: Tag) -> shapely.Geometry:
+    """A tag's point, line or region."""
     if len(tag.outline) == 1:
         return shapely.Point(tag.outline[0])
     if len(tag.outline) == 2:
@@ -108,7 +109,7 @@ def _targets(shape: shapely.Geometry, grid: Grid | None) -> np.ndarray:
     return shapely.get_coordinates(shapely.segmentize(shape, spacing))
 
 
-def _in_sight(grid: Grid, point: np.ndarray, targets: np.ndarray, distances: np.ndarray) -> np.ndarray:
+def in_sight(grid: Grid, point: np.ndarray, targets: np.ndarray, distances: np.ndarray) -> np.ndarray:
     """(K,) whether each target is in the open, or a little way inside the first obstacle on the way to it."""
     cells = cells_along(grid, point, targets)
     behind = np.logical_or.accumulate(cells == OCCUPIED, axis=1)
