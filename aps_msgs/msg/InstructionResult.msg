@@ -5,6 +5,7 @@ uint16 NOT_READY=1
 uint16 BUSY=2
 uint16 INVALID=3
 uint16 REPEATED=4
+uint16 NO_ROUTE=10
 # Refused or cut short.
 uint16 HALTED=5
 uint16 FAULT=6
@@ -20,3 +21,7 @@ string error_msg
 # The viewpoints driven through, the start included, and their length in metres.
 Viewpoint[] route
 float64 distance
+# How sure the robot was of its route before it set off, from 0 to 1.
+float64 confidence
+# Where it last knew itself to be, if there is a route.
+geometry_msgs/Pose pose

@@ -1,0 +1,5 @@
+# A named place, in the site's frame: one point, the two ends of a line, or the corners of a region.
+string name
+geometry_msgs/Point[] points
+# For a region: the number of points in its outline, and then in each hole. Empty if it has no holes.
+uint32[] rings
