@@ -35,6 +35,11 @@ class Observation:
         if self.features is not None and (self.features.shape[:-1] != (VIEWS,) or not self.backbone):
             raise ApsError(f"features need {VIEWS} rows and the name of their backbone")
 
+    @property
+    def is_live(self) -> bool:
+        """Whether this is landmark evidence from a camera's pixels, as opposed to captions or features alone."""
+        return bool(self.backbone and self.words)
+
 
 @dataclass(frozen=True, eq=False)
 class Panorama:

@@ -7,6 +7,8 @@ import numpy as np
 from aps_nav.mapping.grid import OCCUPIED, UNKNOWN, Grid
 
 _SAMPLES_PER_CELL = 1.5
+_UNMAPPED = 0.3  # metres of unknown space that a ray may cross; a drawn grid leaves a rim of it before walls
+_DIGITS = 6  # to which a window's place is rounded, since a grid's origin shifts as it grows
 
 
 def cells_along(grid: Grid, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -26,3 +28,26 @@ def cells_along(grid: Grid, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     cells[:, 1:][beside == OCCUPIED] = OCCUPIED
     cells[~inside] = UNKNOWN
     return cells
+
+
+def window_around(grid: Grid, point: tuple[float, float], reach: float) -> Grid:
+    """A view of the cells within `reach` of a point each way. It stays the same when the grid grows elsewhere."""
+    size, margin = grid.resolution, math.ceil(reach / grid.resolution) + 1
+    column, row = (math.floor(round((point[axis] - grid.origin[axis]) / size, _DIGITS)) for axis in (0, 1))
+    left, right, bottom, top = (max(middle + side, 0) for middle in (column, row) for side in (-margin, margin + 1))
+    origin = round(grid.origin[0] + left * size, _DIGITS), round(grid.origin[1] + bottom * size, _DIGITS)
+    return Grid(grid.cells[bottom:top, left:right], size, origin)
+
+
+def cast_rays(
+    grid: Grid, point: tuple[float, float], directions: np.ndarray, reach: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """How far (K,) each of the unit `directions` (K, 2) is clear, up to `reach`, and whether it ends on an obstacle."""
+    if not grid.cells.size:
+        return np.zeros(len(directions)), np.zeros(len(directions), bool)
+    cells = cells_along(grid, np.array(point), point + reach * directions)
+    step = reach / (cells.shape[1] - 1)
+    stops = (cells == OCCUPIED) | ((cells == UNKNOWN).cumsum(axis=1, dtype=np.int32) > _UNMAPPED / step)
+    stops[:, -1] = True
+    first = stops.argmax(axis=1)
+    return first * step, cells[np.arange(len(cells)), first] == OCCUPIED

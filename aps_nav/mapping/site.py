@@ -9,7 +9,9 @@ import networkx as nx
 
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Position
+from aps_nav.mapping.fusion import Fusion
 from aps_nav.mapping.grid import Grid
+from aps_nav.mapping.landmarks import Landmark
 from aps_nav.mapping.observation import Observation
 
 if TYPE_CHECKING:
@@ -55,6 +57,8 @@ class Site:
         self.notes: dict[str, Any] = {}  # whatever the site's builder must remember, as JSON
         self.revision = 0
         self._sight: TagSight | None = None
+        self._fusion = Fusion()
+        self._fused_at: tuple[int, Grid | None] = 0, None
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -127,8 +131,13 @@ class Site:
         self.revision += 1
 
     def seen_from(self, viewpoint: str) -> Observation | None:
-        """All the evidence that the site has at a viewpoint, for the models to read: the camera's and the tags'."""
+        """All the evidence that the site has at a viewpoint, for the models to read: the camera's and the tags'.
+
+        A live camera's evidence is first weighed against what other viewpoints saw at the same spots.
+        """
         seen = self.observations.get(viewpoint)
+        if seen and seen.is_live:
+            seen = self._fresh_fusion().seen_from(viewpoint)
         if not self.tags:
             return seen
         if self._sight is None or self._sight.grid is not self.grid or self._sight.tags != self.tags:
@@ -136,6 +145,10 @@ class Site:
 
             self._sight = TagSight(self.tags, self.grid)
         return self._sight.add_to(seen, self.positions[viewpoint][:2])
+
+    def landmarks(self) -> list[Landmark]:
+        """What a live camera saw, with places on the map. The likeliest is first."""
+        return self._fresh_fusion().landmarks()
 
     def place(self, viewpoint: str, yaw: float) -> Place:
         """What a robot at `viewpoint` would know of the graph."""
@@ -148,3 +161,9 @@ class Site:
             return nx.multi_source_dijkstra(self.graph, sorted(goals), start)[1][::-1]
         except (nx.NetworkXNoPath, ValueError):  # ValueError: there is no goal
             return []
+
+    def _fresh_fusion(self) -> Fusion:
+        if self._fused_at != (self.revision, self.grid):
+            self._fusion.update(self.graph, self.positions, self.observations, self.grid)
+            self._fused_at = self.revision, self.grid
+        return self._fusion

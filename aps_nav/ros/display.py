@@ -12,12 +12,16 @@ from visualization_msgs.msg import Marker, MarkerArray
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
 from aps_nav.mapping.grid import Grid
+from aps_nav.mapping.landmarks import LIKELY, Landmark
 from aps_nav.mapping.site import Site
 from aps_nav.ros import names
 from aps_nav.ros.messages import pose_message, pose_of
 from aps_nav.ros.node import LATCHED, StackNode
 
-_BLUE, _ORANGE, _GREY = (0.1, 0.4, 0.9), (1.0, 0.6, 0.1), (0.4, 0.4, 0.4)
+_BLUE, _ORANGE, _GREY, _GREEN = (0.1, 0.4, 0.9), (1.0, 0.6, 0.1), (0.4, 0.4, 0.4), (0.1, 0.7, 0.3)
+_MOST_LABELS = 300  # each is a marker of its own, which is slow to send and to draw
+_LABEL_SQUARE = 1.0  # metres; the words in one square share a label, so that they do not overlap
+_LABEL_HEIGHT, _TEXT_SIZE = 0.6, 0.2  # metres
 
 
 class Display:
@@ -29,7 +33,7 @@ class Display:
         self._paths = node.create_publisher(Path, names.PATH, LATCHED)
 
     def show_site(self, site: Site, header: Header, site_in_frame: Pose) -> None:
-        """Publish the graph and the grid."""
+        """Publish the graph, the likely landmarks and the grid."""
         points = {name: Point(x=float(x), y=float(y), z=float(z)) for name, (x, y, z) in site.positions.items()}
         layers = (
             ("observed", Marker.SPHERE_LIST, 0.25, _BLUE, site.observations),
@@ -49,7 +53,9 @@ class Display:
             )
             for layer, shape, size, (red, green, blue), viewpoints in layers
         ]
-        self._markers.publish(MarkerArray(markers=markers))
+        markers += landmark_markers(site.landmarks(), header, site_in_frame)
+        # Labels come and go, so each message begins by clearing the last.
+        self._markers.publish(MarkerArray(markers=[Marker(header=header, action=Marker.DELETEALL), *markers]))
         if site.grid is not None:
             self._grids.publish(_grid_message(site.grid, header, site_in_frame))
 
@@ -57,6 +63,27 @@ class Display:
         """Publish the waypoints that the robot is about to drive."""
         poses = [PoseStamped(header=header, pose=pose_message(Pose(point.x, point.y))) for point in points]
         self._paths.publish(Path(header=header, poses=poses))
+
+
+def landmark_markers(landmarks: Sequence[Landmark], header: Header, site_in_frame: Pose) -> list[Marker]:
+    """A cube for each likely landmark, and the words of the first ones."""
+    likely = [one for one in landmarks if one.probability >= LIKELY]
+    if not likely:
+        return []
+    squares: dict[tuple[float, float], list[Landmark]] = {}
+    for one in likely:
+        squares.setdefault((one.x // _LABEL_SQUARE, one.y // _LABEL_SQUARE), []).append(one)
+    red, green, blue = _GREEN
+    colour, size = ColorRGBA(r=red, g=green, b=blue, a=1.0), Vector3(x=_TEXT_SIZE, y=_TEXT_SIZE, z=_TEXT_SIZE)
+    style = {"header": header, "scale": size, "color": colour}
+    points = [Point(x=one.x, y=one.y) for one in likely]
+    markers = [Marker(ns="landmarks", type=Marker.CUBE_LIST, pose=pose_message(site_in_frame), points=points, **style)]
+    for number, group in enumerate(list(squares.values())[:_MOST_LABELS]):
+        pose = pose_message(site_in_frame.compose(Pose(group[0].x, group[0].y)))
+        pose.position.z = _LABEL_HEIGHT
+        text = "\n".join(dict.fromkeys(one.word for one in group))
+        markers.append(Marker(ns="words", id=number, type=Marker.TEXT_VIEW_FACING, pose=pose, text=text, **style))
+    return markers
 
 
 def grid_in(message: OccupancyGrid) -> Grid:

@@ -1,0 +1,102 @@
+"""A site's camera evidence, fused across viewpoints. After a change, only what is near it is worked out again."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from aps_nav.geometry import Position
+from aps_nav.mapping.grid import Grid
+from aps_nav.mapping.landmarks import Landmark, gather
+from aps_nav.mapping.observation import Observation
+from aps_nav.mapping.outlook import REACH, Outlook
+from aps_nav.mapping.rays import window_around
+from aps_nav.mapping.testimony import Sighting, Testimony
+
+_HOPS = 3  # edges between a viewpoint and its witnesses,
+_OPEN_HOPS = 2  # and where there is no grid, so that only the graph says what walls hide
+_STOREY = 1.5  # metres of height between viewpoints that are on different floors
+
+
+class _Verdict(NamedTuple):
+    seen: Observation
+    sightings: list[Sighting]
+
+
+class Fusion:
+    """Its answers depend only on the site that `update` was last given, and never on how that site grew."""
+
+    def __init__(self) -> None:
+        self._grid: Grid | None = None
+        self._neighbours: dict[str, frozenset[str]] = {}
+        self._sources: dict[str, tuple[Position, Observation]] = {}
+        self._outlooks: dict[str, Outlook] = {}
+        self._verdicts: dict[str, _Verdict] = {}
+        self._landmarks: list[Landmark] | None = None
+
+    def update(
+        self,
+        graph: nx.Graph,
+        positions: Mapping[str, Position],
+        observations: Mapping[str, Observation],
+        grid: Grid | None,
+    ) -> None:
+        """Take in the site as it is now, and forget whatever a change may have touched."""
+        sources = {name: (positions[name], seen) for name, seen in observations.items() if seen.is_live}
+        neighbours = {name: frozenset(others) for name, others in graph.adjacency()}
+        changed = _differing(self._sources, sources)
+        if grid is not self._grid:
+            changed.update(name for name, outlook in self._outlooks.items() if self._has_shifted(outlook, grid))
+        for name in changed:
+            self._outlooks.pop(name, None)
+        changed |= _differing(self._neighbours, neighbours)
+        self._grid, self._neighbours, self._sources = grid, neighbours, sources
+        for name in self._around(changed):
+            self._verdicts.pop(name, None)
+            self._landmarks = None
+
+    def seen_from(self, viewpoint: str) -> Observation:
+        """A viewpoint's live observation, raised where others agree and lowered where they should have."""
+        return self._verdict(viewpoint).seen
+
+    def landmarks(self) -> list[Landmark]:
+        """All that has a place, likeliest first."""
+        if self._landmarks is None:
+            self._landmarks = gather(one for name in self._sources for one in self._verdict(name).sightings)
+        return list(self._landmarks)
+
+    def _verdict(self, viewpoint: str) -> _Verdict:
+        if viewpoint not in self._verdicts:
+            own = self._outlook(viewpoint)
+            near = map(self._outlook, sorted(self._sources.keys() & self._around([viewpoint]) - {viewpoint}))
+            testimony = Testimony(own, [one for one in near if abs(one.position[2] - own.position[2]) < _STOREY])
+            self._verdicts[viewpoint] = _Verdict(testimony.fused(), testimony.sightings())
+        return self._verdicts[viewpoint]
+
+    def _outlook(self, viewpoint: str) -> Outlook:
+        if viewpoint not in self._outlooks:
+            position, seen = self._sources[viewpoint]
+            self._outlooks[viewpoint] = Outlook.of(viewpoint, position, seen, _window(self._grid, position))
+        return self._outlooks[viewpoint]
+
+    def _around(self, viewpoints: Iterable[str]) -> set[str]:
+        reached = rim = set(viewpoints)
+        for _ in range(_OPEN_HOPS if self._grid is None else _HOPS):
+            rim = {other for name in rim for other in self._neighbours.get(name, ())} - reached
+            reached |= rim
+        return reached
+
+    def _has_shifted(self, outlook: Outlook, grid: Grid | None) -> bool:
+        old, new = _window(self._grid, outlook.position), _window(grid, outlook.position)
+        if old is None or new is None or (old.origin, old.resolution) != (new.origin, new.resolution):
+            return True
+        return not np.array_equal(old.cells, new.cells)
+
+
+def _window(grid: Grid | None, position: Position) -> Grid | None:
+    return None if grid is None else window_around(grid, position[:2], REACH)
+
+
+def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> set[str]:
+    return {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}

@@ -1,0 +1,22 @@
+"""Landmarks as RViz markers."""
+
+import math
+
+import pytest
+from std_msgs.msg import Header
+
+from aps_nav.geometry import Pose
+from aps_nav.mapping.landmarks import Landmark
+from aps_nav.ros.display import landmark_markers
+
+
+def test_likely_landmarks_are_drawn_in_the_pose_frame_and_near_ones_share_a_label():
+    found = [
+        Landmark(word, x, 0.0, probability, ("v0",))
+        for word, x, probability in (("sofa", 2.2, 0.9), ("couch", 2.3, 0.8), ("sink", 5.0, 0.7), ("bed", 8.0, 0.2))
+    ]
+    cubes, *labels = landmark_markers(found, Header(frame_id="odom"), Pose(1.0, 0.0, math.pi / 2))
+    assert [point.x for point in cubes.points] == [2.2, 2.3, 5.0] and cubes.pose.position.x == 1
+    assert [(label.id, label.text) for label in labels] == [(0, "sofa\ncouch"), (1, "sink")]
+    assert (labels[1].pose.position.x, labels[1].pose.position.y) == pytest.approx((1, 5))
+    assert landmark_markers(found[3:], Header(), Pose()) == []
