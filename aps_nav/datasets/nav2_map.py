@@ -1,30 +1,29 @@
 """Maps in the format of Nav2's map server, and the data of `nav_msgs/OccupancyGrid`."""
 
 import math
-import warnings
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import numpy as np
-from PIL import Image, UnidentifiedImageError
 
 from aps_nav.errors import ApsError
-from aps_nav.files import Finite, Share, read_yaml, reading
+from aps_nav.files import Finite, Share, read_yaml
 from aps_nav.geometry import Pose, wrap
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from aps_nav.perception.images import eight_bit, opened_image
 
 MAX_CELLS = 50_000_000
 MIN_RESOLUTION, MAX_RESOLUTION = 0.001, 1.0  # metres a cell
 FREE_UP_TO, OCCUPIED_FROM = 25, 65  # percent, as Nav2's map saver has them
-FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")  # Pillow's PPM includes PGM
+FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
 
 _MODES = ("trinary", "scale", "raw")
 _WHITE = 255
 _QUARTER = math.pi / 2
 _NEGLIGIBLE = 0.1  # cells by which rounding the yaw to a right angle may move a corner
 _BAND = 256  # rows resampled at a time
-_TOO_LARGE = f"larger than the limit of {MAX_CELLS // 10**6} million cells; crop it, or lower its resolution"
+_LIMIT = f"{MAX_CELLS // 10**6} million cells; crop it, or lower its resolution"
 
 
 class _Description(msgspec.Struct):
@@ -75,7 +74,7 @@ def grid_of(
     if not np.isfinite(origin).all():
         raise ApsError(f"the map's origin is {tuple(origin)}; it must be finite")
     if cells.size > MAX_CELLS:
-        raise ApsError(f"the map is {_TOO_LARGE}")
+        raise ApsError(f"the map is larger than the limit of {_LIMIT}")
     return _aligned(_classify(cells, free, occupied), resolution, origin)
 
 
@@ -88,21 +87,11 @@ def _classify(percents: np.ndarray, free: int = FREE_UP_TO, occupied: int = OCCU
 
 def _read_pixels(path: Path) -> np.ndarray:
     """An image as uint8 (height, width, channels): grey, RGB, or RGBA if it has any alpha."""
-    with reading(path, "map image", SyntaxError, EOFError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Pillow remarks on sizes that are refused below
-        try:
-            with Image.open(path, formats=FORMATS) as image:
-                if image.width * image.height > MAX_CELLS:
-                    raise ApsError(f"map image {path} is {_TOO_LARGE}")
-                if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
-                    return np.atleast_3d(np.asarray(image) >> 8).astype(np.uint8)
-                if image.mode in ("LA", "PA", "RGBA") or "transparency" in image.info:
-                    return np.asarray(image.convert("RGBA"))
-                return np.atleast_3d(np.asarray(image if image.mode == "L" else image.convert("RGB")))
-        except UnidentifiedImageError as error:
-            raise ApsError(f"map image {path} is not a PGM, PNG, BMP, JPEG, TIFF or GIF file") from error
-        except Image.DecompressionBombError as error:
-            raise ApsError(f"map image {path} is {_TOO_LARGE}") from error
+    with opened_image(path, "map image", FORMATS, MAX_CELLS, _LIMIT) as opened:
+        image = eight_bit(opened)
+        if image.mode in ("LA", "PA", "RGBA") or "transparency" in image.info:
+            return np.asarray(image.convert("RGBA"))
+        return np.atleast_3d(np.asarray(image if image.mode == "L" else image.convert("RGB")))
 
 
 def _aligned(cells: np.ndarray, resolution: float, origin: Pose) -> Grid:
@@ -115,7 +104,7 @@ def _aligned(cells: np.ndarray, resolution: float, origin: Pose) -> Grid:
         return Grid(np.ascontiguousarray(np.rot90(cells, -quarters)), resolution, (west, south))
     columns, rows = np.ceil(np.ptp(corners, axis=0) / resolution).astype(int).tolist()
     if rows * columns > MAX_CELLS:
-        raise ApsError(f"the map, once turned by its origin's yaw, is {_TOO_LARGE}")
+        raise ApsError(f"the map, once turned by its origin's yaw, is larger than the limit of {_LIMIT}")
     source = Grid(cells, resolution, (0.0, 0.0))
     turned = Grid(np.empty((rows, columns), np.int8), resolution, (west, south))
     for first in range(0, rows, _BAND):

@@ -112,7 +112,7 @@ def test_occupancies_in_percent():
         ({"origin": [0, math.nan, 0]}, None, "origin"),
         ({"mode": "ternary"}, None, "'ternary'"),
         ({"free_thresh": 0.9}, None, "above its occupied_thresh"),
-        ({}, b"junk", "is not a PGM"),
+        ({}, b"junk", "is not an image in any of these formats: PGM"),
         ({}, b"P5 10 10 255\nshort", "map.png"),
         ({}, b"P5 9000 9000 255\n", "larger than the limit"),
         ({}, b"P5 90000 90000 255\n", "larger than the limit"),
