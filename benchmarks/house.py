@@ -10,8 +10,7 @@ import cv2
 import torch
 
 from aps_nav.geometry import Pose
-from aps_nav.perception.backbone import RESNET50, load_backbone
-from aps_nav.perception.extractor import Extractor
+from aps_nav.perception.defaults import AUTO, build_extractor
 from aps_sim.house import laser
 from aps_sim.house.base import Base
 from aps_sim.house.camera import PINHOLE, SIZES, Camera
@@ -57,7 +56,7 @@ def report_directions(houses: list[House]) -> None:
 
 def report_recognition(houses: list[House]) -> None:
     """How often a piece's word has clear evidence in a pinhole view that faces it."""
-    extractor = Extractor(load_backbone(RESNET50, torch.device("cpu")))
+    extractor = build_extractor("house", "", AUTO, torch.device("cpu"))
     found: dict[str, list[bool]] = defaultdict(list)
     for house in houses:
         camera = Camera(house, PINHOLE)

@@ -34,6 +34,7 @@ def demo(
     adapt_steps: options.AdaptSteps = ADAPT_STEPS,
     weights: options.Weights = None,
     backbone: options.Backbone = "",
+    landmark_sources: options.LandmarkSources = "auto",
     device: options.Device = "auto",
 ) -> None:
     """In the built-in house: explore, adapt, follow sample directions, and write a report."""

@@ -30,6 +30,9 @@ Source = Annotated[str, Option(help="What the robot sees: auto, skybox, mattersi
 Images = Annotated[Path | None, Option(metavar="DIR", help="The folder of <scan>/matterport_skybox_images/.")]
 Features = Annotated[Path | None, Option(metavar="PATH", help="The R2R feature TSV, or a feature store.")]
 Backbone = Annotated[str, Option(metavar="NAME", help="For images: a timm ResNet, or local weights; else ResNet-152.")]
+LandmarkSources = Annotated[
+    str, Option(metavar="LIST", help="auto, or any of resnet, siglip[=MODEL] and detr[=MODEL], with commas.")
+]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Namespace = Annotated[str, Option(metavar="NAME", help="The stack's ROS namespace.")]

@@ -26,6 +26,7 @@ def replay(
     images: options.Images = None,
     features: options.Features = None,
     backbone: options.Backbone = "",
+    landmark_sources: options.LandmarkSources = "auto",
     device: options.Device = "auto",
     namespace: Annotated[str | None, Option(metavar="NAME", help="Else one that no other stack uses.")] = None,
 ) -> None:

@@ -4,10 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import huggingface_hub
 import timm
 import torch
-from huggingface_hub import constants as hub_settings
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
@@ -15,18 +13,13 @@ from timm.models.resnet import ResNet
 
 from aps_nav.errors import ApsError
 from aps_nav.files import reading
+from aps_nav.perception.hub import DIGEST_LENGTH, WEIGHTS_FILE, fetch_file
 from aps_nav.perception.imagenet import CLASSES
 
 RESNET152 = "resnet152.a1_in1k"
 RESNET50 = "resnet50.a1_in1k"
 
 ARCHITECTURES = ("resnet18", "resnet34", "resnet50", "resnet101", "resnet152")
-WEIGHTS_FILE = "model.safetensors"
-
-_DIGEST_LENGTH = 12
-
-hub_settings.HF_HUB_DISABLE_TELEMETRY = True
-huggingface_hub.logging.set_verbosity_error()  # it would log two lines for each retry of a failing download
 
 
 @dataclass(frozen=True)
@@ -54,18 +47,12 @@ def fetch_backbone(name: str) -> Path:
     repository = _repository(name)
     if repository is None:
         return _local_file(name)
-    cached = huggingface_hub.try_to_load_from_cache(repository, WEIGHTS_FILE)
-    if isinstance(cached, str):
-        return Path(cached)
-    try:
-        return Path(huggingface_hub.hf_hub_download(repository, WEIGHTS_FILE))
-    except Exception as error:  # the hub's transports share no base class
-        other = RESNET152 if repository.endswith(RESNET50) else RESNET50
-        raise ApsError(
-            f"cannot download the backbone {name} ({type(error).__name__}): copy {WEIGHTS_FILE} from "
-            f"https://huggingface.co/{repository} and give that local file's path as the backbone, "
-            f"or choose another backbone, such as {other}"
-        ) from error
+    other = RESNET152 if repository.endswith(RESNET50) else RESNET50
+    advice = (
+        f"copy {WEIGHTS_FILE} from https://huggingface.co/{repository} and give that local file's path as the "
+        f"backbone, or choose another backbone, such as {other}"
+    )
+    return fetch_file(repository, WEIGHTS_FILE, advice)
 
 
 def load_backbone(name: str, device: torch.device) -> Backbone:
@@ -131,4 +118,4 @@ def _digest(weights: dict[str, torch.Tensor]) -> str:
     digest = hashlib.sha256()
     for key in sorted(weights):
         digest.update(weights[key].numpy().tobytes())
-    return digest.hexdigest()[:_DIGEST_LENGTH]
+    return digest.hexdigest()[:DIGEST_LENGTH]

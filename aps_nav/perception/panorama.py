@@ -6,14 +6,14 @@ as columns: right, down, forward.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from aps_nav.errors import ApsError
-from aps_nav.geometry import VIEW_FRAMES, VIEW_HEIGHT, VIEW_VFOV, VIEW_WIDTH
+from aps_nav.geometry import VIEW_FRAMES, VIEW_HEIGHT, VIEW_VFOV, VIEW_WIDTH, VIEWS
 
 PANORAMA_HEIGHT = 1024
 
@@ -32,8 +32,14 @@ def is_panorama(image: np.ndarray) -> bool:
     return math.isclose(image.shape[1], 2 * image.shape[0], rel_tol=_ASPECT_TOLERANCE)
 
 
-def cut_views(panorama: np.ndarray, yaw: float, width: int = VIEW_WIDTH, height: int = VIEW_HEIGHT) -> np.ndarray:
-    """The world-aligned views (36, height, width, 3) of a panorama whose centre looks along `yaw`."""
+def cut_views(
+    panorama: np.ndarray,
+    yaw: float,
+    width: int = VIEW_WIDTH,
+    height: int = VIEW_HEIGHT,
+    chosen: Iterable[int] = range(VIEWS),
+) -> np.ndarray:
+    """The world-aligned views (chosen, height, width, 3) of a panorama whose centre looks along `yaw`."""
     check_rgb(panorama)
     if not is_panorama(panorama):
         raise ApsError(
@@ -44,7 +50,8 @@ def cut_views(panorama: np.ndarray, yaw: float, width: int = VIEW_WIDTH, height:
     panorama = _shrink(panorama, _focal_length(height, VIEW_VFOV) * math.pi / len(panorama))
     rows, columns = panorama.shape[:2]
     views = []
-    for yaws, elevations in _view_angles(width, height):
+    for view in chosen:
+        yaws, elevations = _view_angles(view, width, height)
         x = (0.5 + math.remainder(yaw, math.tau) / math.tau - yaws / math.tau) % 1 * columns - 0.5
         y = (0.5 - elevations / math.pi) * rows - 0.5
         views.append(cv2.remap(panorama, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP))
@@ -99,13 +106,13 @@ def _shrink(image: np.ndarray, needed: float) -> np.ndarray:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
 
 
-@lru_cache(maxsize=2)
-def _view_angles(width: int, height: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each view, the yaw and the elevation (height, width) of its pixels."""
+@lru_cache(maxsize=2 * VIEWS)
+def _view_angles(view: int, width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
+    """The yaw and the elevation (height, width) of a view's pixels."""
     right, down = np.meshgrid(np.arange(width) - (width - 1) / 2, np.arange(height) - (height - 1) / 2)
     rays = np.stack([right, down, np.full_like(right, _focal_length(height, VIEW_VFOV))])
-    in_world = (np.tensordot(frame, rays, axes=1).astype(np.float32) for frame in VIEW_FRAMES)
-    return [(np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))) for x, y, z in in_world]
+    x, y, z = np.tensordot(VIEW_FRAMES[view], rays, axes=1).astype(np.float32)
+    return np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
 
 
 def _panorama_rays(height: int, yaw: float) -> np.ndarray:

@@ -34,10 +34,13 @@ class Album:
         self.worker.submit(self.develop, viewpoint)  # a failure comes again to whoever recalls the viewpoint
 
     def develop(self, viewpoint: str) -> None:
-        """Extract from a viewpoint's panorama, unless the present backbone has done so."""
+        """Extract from a viewpoint's panorama, unless the present backbone and landmark sources have done so."""
         self._node.check_open()
-        panorama, backbone = self._node.worker.submit(self._read, viewpoint).result()
-        if panorama is None or (backbone and backbone == self._backbone):
+        seen = self._node.worker.submit(self._seen_in_panorama, viewpoint).result()
+        if seen is None or (seen.backbone and (seen.backbone, seen.words) == self._extractor):
+            return
+        panorama = self._node.worker.submit(lambda: self._store.result().read_panorama(viewpoint)).result()
+        if panorama is None:  # the viewpoint has been removed meanwhile
             return
         request = Extract.Request(panorama=messages.panorama_message(panorama))
         observation = self._node.call(self._extract, request, SLOW_TIMEOUT).observation
@@ -46,13 +49,14 @@ class Album:
         self.observations.publish(observation)
 
     @cached_property
-    def _backbone(self) -> str:
-        return str(self._node.call(self._extract, timeout=SLOW_TIMEOUT).observation.backbone)
+    def _extractor(self) -> tuple[str, tuple[str, ...]]:
+        """The models and the words of the observations that it makes."""
+        empty = self._node.call(self._extract, timeout=SLOW_TIMEOUT).observation
+        return empty.backbone, tuple(empty.words)
 
-    def _read(self, viewpoint: str) -> tuple[Panorama | None, str]:
+    def _seen_in_panorama(self, viewpoint: str) -> Observation | None:
         store = self._store.result()
-        seen = store.site.observations.get(viewpoint)
-        return store.read_panorama(viewpoint) if seen else None, seen.backbone if seen else ""
+        return store.site.observations.get(viewpoint) if viewpoint in store.panorama_viewpoints() else None
 
     def _write(self, viewpoint: str, observation: Observation) -> None:
         store = self._store.result()

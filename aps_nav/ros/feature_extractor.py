@@ -15,15 +15,14 @@ from aps_nav.ros.node import StackNode
 if TYPE_CHECKING:
     from aps_nav.perception.extractor import Extractor
 
-_HOUSE_VIEW = (224, 168)  # on a CPU: half of the usual pixels
-
 
 class FeatureExtractor(StackNode):
-    """Captures on one thread and extracts on another. It loads its backbone only once there is an image."""
+    """Captures on one thread and extracts on another. It loads its models only once there is an image."""
 
     def __init__(self) -> None:
         super().__init__("feature_extractor")
         self._robot, self._backbone, self._device = map(self.setting, ("robot", "backbone", "device"))
+        self._sources = self.setting("landmark_sources")
         self._is_pinhole = self.setting("camera") == "pinhole" and self._robot != "matterport"
         self._yaw, self._pitch = self.setting("camera_yaw"), self.setting("camera_pitch")
         self._camera = CameraReader(self)
@@ -41,17 +40,16 @@ class FeatureExtractor(StackNode):
         import torch
 
         from aps_nav.models.devices import choose_device
-        from aps_nav.perception.backbone import RESNET50, RESNET152, load_backbone
-        from aps_nav.perception.extractor import Extractor
+        from aps_nav.perception.defaults import build_extractor
 
         # One core is left for driving. Threads that have to share one also spend most of it waiting for each other.
         torch.set_num_threads(max(1, min(torch.get_num_threads(), len(os.sched_getaffinity(0)) - 1)))
         device = choose_device(self._device)
-        is_light = self._robot == "house" and device.type == "cpu"
-        backbone = load_backbone(self._backbone or (RESNET50 if is_light else RESNET152), device)
-        why = ", to stay quick in the house" if is_light and not self._backbone else ""
-        self.get_logger().info(f"running {backbone.name} on {device}{why}")
-        return Extractor(backbone, _HOUSE_VIEW) if is_light else Extractor(backbone)
+        extractor = build_extractor(self._robot, self._backbone, self._sources, device)
+        is_light = self._robot == "house" and device.type == "cpu" and not self._backbone
+        why = ", to stay quick in the house" if is_light else ""
+        self.get_logger().info(f"running {extractor.name} on {device}{why}")
+        return extractor
 
     def _capture(self, request: Capture.Request, response: Capture.Response) -> None:
         place = messages.place_of(request.place)
@@ -69,7 +67,7 @@ class FeatureExtractor(StackNode):
             response.panorama, self._sweep = messages.panorama_message(sweep.panorama()), None
 
     def _extract(self, request: Extract.Request, response: Extract.Response) -> None:
-        response.observation.backbone = self._extractor.backbone_name
+        response.observation.backbone, response.observation.words = self._extractor.name, self._extractor.words
         if request.panorama.jpeg:
             observation = self._extractor.observe_packed(messages.panorama_of(request.panorama))
             response.observation = messages.observation_message("", observation)

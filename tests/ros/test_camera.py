@@ -14,13 +14,8 @@ from aps_nav.perception.images import read_image
 from aps_nav.ros.images import image_message, picture_of
 from aps_nav.ros.messages import observation_of
 from support.buildings import grid, write_connectivity
-from support.pictures import write_skyboxes
+from support.pictures import blotches, write_skyboxes
 from support.ros import running
-
-
-def blotches(seed):
-    """A panorama that looks different in every direction."""
-    return np.random.default_rng(seed).integers(0, 256, (8, 16, 3), np.uint8).repeat(64, axis=0).repeat(64, axis=1)
 
 
 @pytest.fixture(scope="module")

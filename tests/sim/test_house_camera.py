@@ -10,8 +10,7 @@ import torch
 
 from aps_nav.errors import ApsError
 from aps_nav.geometry import VIEW_VFOV, VIEW_YAWS, Pose
-from aps_nav.perception.backbone import RESNET50, load_backbone
-from aps_nav.perception.extractor import Extractor
+from aps_nav.perception.defaults import AUTO, build_extractor
 from aps_nav.perception.panorama import cut_views
 from aps_sim.house.camera import PINHOLE, Camera
 from aps_sim.house.furnishing import SIZES
@@ -70,9 +69,9 @@ def test_a_camera_that_cannot_be_is_refused(house):
         Camera(house, PINHOLE).render(Pose(-5, -5, math.pi))
 
 
-def test_resnet_recognises_furniture_and_does_not_see_it_everywhere():
+def test_the_default_extractor_recognises_furniture_and_does_not_see_it_everywhere():
     try:
-        extractor = Extractor(load_backbone(RESNET50, torch.device("cpu")))
+        extractor = build_extractor("house", "", AUTO, torch.device("cpu"))
     except ApsError as error:
         pytest.skip(str(error))
     house = build_house(1)

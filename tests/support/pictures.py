@@ -36,6 +36,11 @@ def compass(yaw=0.0, height=256):
     return colour_of(yaws, elevations[:, None]).round().astype(np.uint8)
 
 
+def blotches(seed):
+    """A panorama that looks different in every direction."""
+    return np.random.default_rng(seed).integers(0, 256, (8, 16, 3), np.uint8).repeat(64, axis=0).repeat(64, axis=1)
+
+
 def difference(first, second):
     """Absolute differences of two images, in grey levels."""
     return np.abs(np.asarray(first, np.float32) - np.asarray(second, np.float32))

@@ -93,7 +93,7 @@ class Probe:
         self.publish(text)
         return self.until(lambda: self.results[count:])[0]
 
-    def call(self, kind, name, **fields):
+    def call(self, kind, name, /, **fields):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
         self.until(self._clients[name].service_is_ready)
@@ -140,7 +140,7 @@ class Stack:
     def __init__(self, log, arguments):
         self.namespace, self._log = arguments.get("namespace") or new_namespace(), log
         arguments = ({} if "robot" in arguments else {"robot": "matterport", "scan": "flat"}) | arguments
-        arguments = {"adapt_steps": 1, "namespace": self.namespace} | arguments
+        arguments = {"adapt_steps": 1, "landmark_sources": "resnet", "namespace": self.namespace} | arguments
         line = command_line("up", *(f"{name}:={value}" for name, value in arguments.items()))
         with log.open("w") as output:
             self.process = subprocess.Popen(line, stdout=output, stderr=output, start_new_session=True)

@@ -1,11 +1,14 @@
-"""Views of single pieces of furniture, by which to judge whether a backbone recognises them."""
+"""Views of single pieces of furniture, by which to judge whether they are recognised, and in their direction."""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from aps_nav.geometry import Pose
+from aps_nav.geometry import COLUMNS, VIEW_FRAMES, VIEW_STEP, Pose, wrap
+from aps_nav.mapping.observation import Panorama
+from aps_nav.perception.cameras import Lens, Sweep, pack
+from aps_sim.house.camera import PANORAMIC, Camera
 from aps_sim.house.furnishing import SIZES
 from aps_sim.house.plan import House
 
@@ -26,3 +29,19 @@ def portraits(house: House) -> Iterator[tuple[str, Pose]]:
                 pose = Pose(spot[0], spot[1], math.atan2(y - spot[1], x - spot[0]))
                 yield WORD_OF_KIND.get(piece.kind, piece.kind), pose
                 break
+
+
+def panorama_at(camera: Camera, pose: Pose) -> Panorama:
+    """The panorama that a robot would take: one frame, or a turn on the spot."""
+    if camera.kind == PANORAMIC:
+        return pack(camera.render(pose), pose.yaw)
+    sweep = Sweep(Lens(*camera.size, camera.intrinsics, np.zeros(0)), pose.yaw, 0.0)
+    while (yaw := sweep.next_yaw()) is not None:
+        sweep.add(camera.render(pose._replace(yaw=yaw)), yaw)
+    return sweep.panorama()
+
+
+def bearing_error(evidence: np.ndarray, yaw: float) -> float:
+    """The angle, in views, between `yaw` and the mean direction of a word's evidence (36,)."""
+    x, y, _ = evidence.reshape(-1, COLUMNS).sum(axis=0) @ VIEW_FRAMES[COLUMNS : 2 * COLUMNS, :, 2]
+    return abs(wrap(math.atan2(y, x) - yaw)) / VIEW_STEP

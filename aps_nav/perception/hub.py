@@ -1,0 +1,52 @@
+"""Finding a model's files, in a local folder or on the Hugging Face hub."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import huggingface_hub
+from huggingface_hub import constants as hub_settings
+
+from aps_nav.errors import ApsError
+
+WEIGHTS_FILE = "model.safetensors"
+DIGEST_LENGTH = 12
+
+_CHUNK = 2**20  # bytes
+
+hub_settings.HF_HUB_DISABLE_TELEMETRY = True
+huggingface_hub.logging.set_verbosity_error()  # it would log two lines for each retry of a failing download
+
+
+def fetch_file(repository: str, file: str, advice: str) -> Path:
+    """A file of a hub repository. It is downloaded only if the cache lacks it. `advice` follows a failure."""
+    try:
+        cached = huggingface_hub.try_to_load_from_cache(repository, file)
+        return Path(cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(repository, file))
+    except Exception as error:  # the hub's transports share no base class
+        raise ApsError(f"cannot download {repository} ({type(error).__name__}): {advice}") from error
+
+
+def fetch_folder(name: str, files: Sequence[str]) -> Path:
+    """The folder that holds `files`: `name` itself if it is a path, and else that hub repository's."""
+    folder = Path(name).expanduser()
+    if not (folder.exists() or folder.is_absolute() or name.startswith(".")):
+        advice = f"name a local folder that holds {', '.join(files)}, or choose other landmark sources, such as resnet"
+        folder = [fetch_file(name, file, advice) for file in files][-1].parent
+    if missing := [file for file in files if not (folder / file).is_file()]:
+        raise ApsError(f"the model folder {folder} lacks {', '.join(missing)}")
+    return folder
+
+
+def digest_of(folder: Path) -> str:
+    """What identifies the weights in a folder, wherever they came from."""
+    digest = hashlib.sha256()
+    with (folder / WEIGHTS_FILE).open("rb") as file:
+        while chunk := file.read(_CHUNK):
+            digest.update(chunk)
+    return digest.hexdigest()[:DIGEST_LENGTH]
+
+
+def cache_folder() -> Path:
+    """Where to keep what is computed from a model: beside the hub's downloads."""
+    return Path(hub_settings.HF_ASSETS_CACHE) / "aps_nav"
