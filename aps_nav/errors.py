@@ -9,6 +9,14 @@ class InstructionError(ApsError):
     """A text that cannot be followed."""
 
 
+class NoRouteError(InstructionError):
+    """An instruction that makes sense, but that fits no route on the robot's map."""
+
+
+class MoveLimitError(ApsError):
+    """An instruction took more moves than it may."""
+
+
 class RobotError(ApsError):
     """The robot could not move or observe."""
 

@@ -21,10 +21,11 @@ ROOMS = _kinds(
     """kitchen/kitchenette, bathroom/restroom/washroom/lavatory/loo/wc/powder room/toilet room/water closet/ensuite,
     bedroom/guest room/nursery, living/lounge/livingroom/family room/sitting room/tv room/den/parlour/parlor,
     dining/diningroom/dinner room, office/study, hallway/hall/corridor/passage/passageway,
-    entryway/entrance/foyer/lobby/entry/reception, laundry/utility room/mudroom, closet/wardrobe, pantry, garage,
+    entryway/entrance/foyer/lobby/entry/reception, laundry/laundry room/utility room/mudroom,
+    closet/wardrobe, pantry, garage,
     gym/workout room/exercise room/fitness room, library, balcony, patio/porch/terrace/deck/veranda,
     garden/yard/backyard, conference/meeting room/boardroom, classroom, spa/sauna, bar, theater/theatre/cinema,
-    game/rec room/recreation room/playroom, basement/cellar, attic/loft, landing,
+    game/rec room/recreation room/playroom, basement/cellar, attic/loft, landing, atrium, aisle,
     stairs/staircase/stairway/stairwell/stair"""
 )
 THINGS = _kinds(
@@ -34,7 +35,7 @@ THINGS = _kinds(
     bathtub/tub/bath, shower, washer/washing machine, dryer, television/tv/telly, computer/monitor, printer, piano,
     fireplace/hearth, lamp, chandelier, mirror, picture/painting/artwork/photo/poster, plant/houseplant/planter, vase,
     statue/sculpture, clock, rug/carpet/mat, curtain/drapes, window, door/doorway, archway/arch, pillar/column,
-    railing/banister/handrail, elevator/lift, pool, fountain, altar"""
+    railing/banister/handrail, elevator/lift, pool, fountain, altar, pew, sign"""
 )
 KINDS = ROOMS | THINGS
 

@@ -1,0 +1,202 @@
+"""A small grammar of exact commands. It reads a whole text or nothing; all else is for the learned navigator."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from aps_nav.errors import InstructionError
+from aps_nav.language.amounts import AMOUNT, amount_of, command_words
+from aps_nav.language.lexicon import DETERMINERS, HEADINGS, RELATIONS, SMALL_WORDS, SPACES, kind_of, singular
+from aps_nav.language.numbers import METRES
+
+MAX_ORDERS = 20
+LEAST_METRES, MOST_METRES = 0.05, 100.0
+MOST_DEGREES = 360.0
+
+_A_BIT_METRES, _A_BIT_DEGREES = 0.5, 30.0
+_LONGEST_CLAUSE, _LONGEST_PHRASE = 30, 4  # words
+_SEPARATORS = ("and", "then", ",", ".")
+_NO_NOUNS = SMALL_WORDS | HEADINGS | RELATIONS | {*_SEPARATORS}
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Turn on the spot, to the left if positive."""
+
+    radians: float
+
+
+@dataclass(frozen=True)
+class Advance:
+    """Drive straight ahead."""
+
+    metres: float
+
+
+@dataclass(frozen=True)
+class GoTo:
+    """Go to a named place, a room or a thing."""
+
+    phrase: str
+
+
+@dataclass(frozen=True)
+class ComeBack:
+    """Go to where the robot last set off."""
+
+
+Order = Turn | Advance | GoTo | ComeBack
+
+_POLITE = (
+    "please|pls|kindly|now|just|robot|hey|hi|hello|ok|okay|thanks|thank you|for me|again|(?:can|could|would|will) you|"
+    "i (?:want|need|would like|d like) you to|let s|first|next|finally|after that|afterwards|"
+    "carefully|on the spot|in place|slowly|quickly"
+)
+_COURTESIES = re.compile(f"(?:(?:{_POLITE}) )*(.*?)(?:(?:{_POLITE}) )*")
+_WAITING = re.compile("(?:stop|wait|stay)(?: there| here)?|")
+
+_GO = "(?:go|move|drive|walk|head|travel|proceed|roll|come|continue|keep going)"
+_ROUGHLY = "(?:(?:for|by) )?(?:(?:about|roughly|approximately|exactly|another) )?"
+_A_BIT = "a bit|a little bit|a little|slightly"
+_SIDE = "(?:to )?(?:the |your )?(?P<side>left|right|(?:counter ?|anti ?)?clockwise)"
+_WAY = f"(?:(?:straight )?(?:forwards?|ahead)|straight(?: on)?|on|(?P<back>back(?:wards?)?)|{_SIDE})"
+_LENGTH = (
+    f"{_ROUGHLY}(?:(?P<amount>{AMOUNT})(?: (?P<unit>{'|'.join(METRES)})(?P<half> and a half)?)?|(?P<bit>{_A_BIT}))"
+)
+_ANGLE = f"{_ROUGHLY}(?:(?P<amount>{AMOUNT})(?: degrees?| deg)?|(?P<bit>{_A_BIT}))"
+_TURN = "(?:turn|rotate|pivot|spin|face|look)"
+_ROUND = "(?:around|round|about)"
+
+
+def _patterns(*forms: str) -> list[re.Pattern[str]]:
+    return [re.compile(form) for form in forms]
+
+
+_ABOUT_TURNS = re.compile(
+    f"(?:turn|rotate|pivot)(?: yourself| back| right| all the way| completely)? {_ROUND}|turn back|about (?:face|turn)|"
+    "(?:(?:make|do) a )?u turn|do a 180|(?:turn to )?face the (?:other|opposite) (?:way|direction)"
+)
+_FULL_TURNS = re.compile(f"spin(?: {_ROUND})?|do a 360|(?:turn|spin)(?: {_ROUND})? in a (?:full )?circle")
+_TURNS = _patterns(
+    f"{_TURN} {_SIDE}(?: {_ANGLE})?",
+    f"{_TURN}(?: {_ROUND})? {_ANGLE}(?: {_SIDE})?",
+    f"{_SIDE} (?P<amount>{AMOUNT}) degrees",
+    f"(?:make|do) a (?:(?P<amount>{AMOUNT}) degree )?{_SIDE} turn",
+)
+_ADVANCES = _patterns(
+    f"(?:{_GO} |step |advance )?{_WAY} {_LENGTH}",
+    f"(?:{_GO} |step |take )?{_LENGTH} {_WAY}",
+    f"(?:{_GO}|advance|(?P<back>reverse|back up)) {_LENGTH}",
+    f"(?P<unit>step) {_WAY}",
+    f"(?P<back>reverse|back up|(?:{_GO} )?backwards?|move back)",
+)
+_ODD_UNITS = re.compile(f"(?:{_GO}|{_TURN}) {_WAY} {_ROUGHLY}(?=\\d)(?:{AMOUNT}) (?P<unit>[a-z]+)")
+_RETURNS = re.compile(
+    f"(?:(?:{_GO}|get) back|return)(?: here| to me)?|(?:(?:{_GO}|get)(?: back)?|return|back) to "
+    "(?:where you (?:started|began|were|came)(?: from| before)?|(?:the|your) (?:start|beginning)|start|"
+    "(?:the|your) (?:start|starting|previous|last|original) (?:point|position|place|spot))"
+)
+_DESTINATIONS = re.compile(
+    f"(?:(?:{_GO}|navigate|get|return|run|make your way|(?:take|bring|lead|guide) (?:me|us))"
+    "(?: back| over| straight| up| down| on)? to|(?:back )?to|(?:go (?:and )?)?(?:find|locate|look for|visit)|"
+    f"approach|show me|(?P<entering>enter|{_GO} (?:into|in to|inside))) (?P<phrase>.+)|{_GO} (?P<home>home)"
+)
+
+
+def parse_commands(text: str, is_name: Callable[[str], bool] = lambda phrase: False) -> list[Order]:
+    """The orders that make up a whole text, or none. One that cannot be obeyed raises `InstructionError`."""
+    words = command_words(text)
+    ends = [index for index, word in enumerate([*words, "."]) if word in _SEPARATORS]
+    # For each word at which a clause may begin, the fewest clauses that lead there: a name may hold an "and".
+    readings: dict[int, list[str]] = {0: []}
+    for start in (0, *(end + 1 for end in ends)):
+        for end in ends if start in readings else ():
+            if start <= end <= start + _LONGEST_CLAUSE:
+                clause = _without_courtesies(words[start:end])
+                if _WAITING.fullmatch(clause):
+                    readings.setdefault(end + 1, readings[start])
+                elif _is_whole(clause) and _is_clause(clause, is_name):
+                    readings.setdefault(end + 1, [*readings[start], clause])
+    clauses = readings.get(len(words) + 1, [])
+    if len(clauses) > 1 and not all(_is_clause(clause, is_name, alone=False) for clause in clauses):
+        return []
+    orders = [order for clause in clauses for order in _orders_of(clause, is_name)]
+    if len(orders) > MAX_ORDERS:
+        raise InstructionError(f"the instruction has {len(orders)} moves; the limit is {MAX_ORDERS}")
+    return orders
+
+
+def _without_courtesies(words: list[str]) -> str:
+    match = _COURTESIES.fullmatch("".join(f"{word} " for word in words))
+    return match[1].strip() if match else ""
+
+
+def _is_whole(clause: str) -> bool:
+    words = clause.split()
+    return words[0] not in _SEPARATORS and words[-1] not in _SEPARATORS
+
+
+def _is_clause(clause: str, is_name: Callable[[str], bool], alone: bool = True) -> bool:
+    try:
+        return bool(_orders_of(clause, is_name, alone))
+    except InstructionError:  # it matters only if the rest of the text is commands too
+        return True
+
+
+def _orders_of(clause: str, is_name: Callable[[str], bool], alone: bool = True) -> list[Order]:
+    """Among other clauses, "enter the kitchen" and a bare "kitchen" are parts of directions, and no orders."""
+    place = _DESTINATIONS.fullmatch(clause)
+    phrase = (place["phrase"] or place["home"]) if place else clause
+    if place and is_name(phrase):
+        return [GoTo(phrase.removeprefix("the "))]
+    if _ABOUT_TURNS.fullmatch(clause):
+        return [Turn(math.pi)]
+    if _FULL_TURNS.fullmatch(clause):
+        return [Turn(math.tau)]
+    if _RETURNS.fullmatch(clause):
+        return [ComeBack()]
+    for patterns, read in ((_TURNS, _turn), (_ADVANCES, _advance)):
+        if match := next(filter(None, (pattern.fullmatch(clause) for pattern in patterns)), None):
+            return read(match.groupdict())
+    if (odd := _ODD_UNITS.fullmatch(clause)) and not _can_be_counted(odd["unit"]):
+        raise InstructionError(f"{odd['unit']!r} is no unit that the robot knows; use metres, feet, steps or degrees")
+    words = phrase.split()
+    while len(words) > 1 and words[0] in DETERMINERS:
+        del words[0]
+    if not alone and (not place or place["entering"]):
+        return []
+    is_simple = len(words) <= _LONGEST_PHRASE and _NO_NOUNS.isdisjoint(words)
+    is_known = is_name(" ".join(words)) or kind_of(words)
+    return [GoTo(" ".join(words))] if is_known or (place and is_simple) else []
+
+
+def _can_be_counted(word: str) -> bool:
+    """Whether a number of them is directions, as "two doors" is, rather than a slip such as "2 metrs"."""
+    return bool(kind_of([word])) or not {word, singular(word)}.isdisjoint(_NO_NOUNS | SPACES | {"flight", "time"})
+
+
+def _turn(parts: dict[str, str | None]) -> list[Order]:
+    degrees = amount_of(parts["amount"]) if parts["amount"] else _A_BIT_DEGREES if parts.get("bit") else 90.0
+    if not 0 < degrees <= MOST_DEGREES:
+        raise InstructionError(f"a turn must be of more than 0 and at most {MOST_DEGREES:g} degrees, not {degrees:g}")
+    if not parts["side"] and degrees % 180:
+        raise InstructionError("say whether to turn left or right")
+    return [Turn(math.radians(degrees) * _sign(parts["side"]))]
+
+
+def _advance(parts: dict[str, str | None]) -> list[Order]:
+    """The laser may see only ahead, so the robot turns to face the way that it goes."""
+    amount, unit = parts.get("amount"), parts.get("unit")
+    if not unit and not parts.get("bit"):
+        raise InstructionError('say how far to go, with a unit, as in "2 metres"')
+    count = (amount_of(amount) if amount else 1) + (0.5 if parts.get("half") else 0)
+    metres = count * METRES[unit] if unit else _A_BIT_METRES
+    if not LEAST_METRES <= metres <= MOST_METRES:
+        raise InstructionError(f"a distance must be {LEAST_METRES:g} to {MOST_METRES:g} m, not {metres:g} m")
+    turn = math.pi if parts.get("back") else _sign(parts["side"]) * math.pi / 2 if parts.get("side") else 0
+    return [Turn(turn), Advance(metres)] if turn else [Advance(metres)]
+
+
+def _sign(side: str | None) -> int:
+    return -1 if side in ("right", "clockwise") else 1
