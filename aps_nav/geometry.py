@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+Point = tuple[float, float]
 Position = tuple[float, float, float]
 Angle = TypeVar("Angle", float, np.ndarray)
 

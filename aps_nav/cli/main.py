@@ -7,6 +7,7 @@ import typer
 
 from aps_nav.cli.demo import demo
 from aps_nav.cli.follow import follow
+from aps_nav.cli.place import place_app
 from aps_nav.cli.plan import plan
 from aps_nav.cli.progress import note
 from aps_nav.cli.replay import replay
@@ -27,6 +28,7 @@ app = typer.Typer(
 app.command(epilog=UP_EPILOG)(up)
 for _command in (say, start, stop, finish, demo, replay, follow, score, plan, see, train):
     app.command()(_command)
+app.add_typer(place_app, name="place")
 app.add_typer(site_app, name="site")
 
 

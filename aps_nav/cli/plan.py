@@ -42,5 +42,5 @@ def plan(
         elif adapted.weights:
             note("the site's navigator was adapted from other weights, so it is not used")
         navigator = make_navigator(planner.value, models)
-        for answer in plan_all(navigator, known, read_requests(source), models.config.senses.landmarks):
+        for answer in plan_all(navigator, known, read_requests(source)):
             print(json.dumps(asdict(answer)), flush=True)

@@ -7,12 +7,13 @@ from typer import Option, Typer
 
 from aps_nav.cli.progress import note
 from aps_nav.errors import ApsError
+from aps_nav.stack.arguments import ROBOT_RADIUS
 
 if TYPE_CHECKING:
     from aps_nav.mapping.grid import Grid
     from aps_nav.mapping.site import Site, Tag
 
-ROBOT_RADIUS, MIN_RADIUS, MAX_RADIUS = 0.18, 0.01, 2.0  # metres
+MIN_RADIUS, MAX_RADIUS = 0.01, 2.0  # metres
 
 site_app = Typer(help="Work with saved sites.", no_args_is_help=True, rich_markup_mode=None)
 

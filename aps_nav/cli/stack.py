@@ -1,8 +1,9 @@
 """The commands that run the stack or talk to it: `up`, `say`, `start`, `stop` and `finish`."""
 
+import math
 from typing import Annotated, Any
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from aps_nav.cli.options import Namespace
 from aps_nav.cli.progress import note
@@ -32,22 +33,34 @@ def up(arguments: Annotated[list[str] | None, Argument(metavar="[NAME:=VALUE]...
     raise Exit(supervise(processes, Interruption()))
 
 
-def say(words: Annotated[list[str], Argument(metavar="TEXT")], namespace: Namespace = "") -> None:
+def say(
+    words: Annotated[list[str], Argument(metavar="TEXT")],
+    namespace: Namespace = "",
+    preview: Annotated[bool, Option("--preview", help="Show the route and its wording, and do not move.")] = False,
+) -> None:
     """Send an instruction to the running stack, and wait for the result. Ctrl-C cancels it."""
     from aps_nav.language.tokens import check_instruction, is_stop
 
     text = " ".join(words).encode(errors="replace").decode()
-    if is_stop(text):
+    if is_stop(text) and not preview:
         stop(namespace)
         return
     check_instruction(text)
     enter_workspace()
-    from aps_nav.ros.commands import instruct
+    from aps_nav.ros import commands
+    from aps_nav.ros.messages import pose_of
 
-    outcome = instruct(namespace, text, lambda news: note(f"{news.distance:5.1f} m  {_whereabouts(news.viewpoint)}"))
+    if preview:
+        _show(commands.preview(namespace, text))
+        return
+    outcome = commands.instruct(
+        namespace, text, lambda news: note(f"{news.distance:5.1f} m  {_whereabouts(news.viewpoint)}")
+    )
     if outcome.error_code:
         raise ApsError(outcome.error_msg)
-    print(f"arrived at {_whereabouts(outcome.route[-1])} after {outcome.distance:.1f} m")
+    x, y, yaw = pose_of(outcome.pose)
+    where = f"{outcome.route[-1].name} ({x:.1f}, {y:.1f})"
+    print(f"arrived at {where} after {outcome.distance:.1f} m, facing {round(math.degrees(yaw))}°")
 
 
 def start(namespace: Namespace = "") -> None:
@@ -76,3 +89,15 @@ def finish(namespace: Namespace = "") -> None:
 
 def _whereabouts(viewpoint: Any) -> str:
     return f"{viewpoint.name} ({viewpoint.position.x:.1f}, {viewpoint.position.y:.1f})"
+
+
+def _show(preview: Any) -> None:
+    """Print any route. A refusal is an error, as it would be without --preview."""
+    if preview.route:
+        points = [(point.x, point.y) for point in preview.path]
+        print(f"route: {', '.join(map(_whereabouts, preview.route))}")
+        metres, (x, y) = sum(map(math.dist, points, points[1:])), points[-1]
+        print(f"end: ({x:.1f}, {y:.1f}) after {metres:.1f} m, facing {round(math.degrees(preview.yaw))}°")
+        print(f"confidence: {preview.confidence:.2f}\nwording: {preview.wording}")
+    if preview.error_code:
+        raise ApsError(f"it would be refused: {preview.error_msg}")

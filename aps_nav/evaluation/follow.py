@@ -6,16 +6,19 @@ from aps_nav.datasets.episodes import Episode
 from aps_nav.evaluation.results import Result
 from aps_nav.language.tokens import is_stop
 from aps_nav.mapping.exploration import explore
-from aps_nav.mapping.robot import Robot
+from aps_nav.mapping.robot import Robot, Steerable
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
+from aps_nav.planning.intents import Start, rehearse
 from aps_nav.planning.navigator import Journey, Navigator, travel
+from aps_nav.planning.steering import Steering
+from aps_nav.stack.arguments import MAX_MOVES
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.settings import Adaptation
 
 BATCH = 128
 
-Spawn = Callable[[str, float], Robot]  # puts a robot down at a viewpoint, facing a yaw
+Spawn = Callable[[str, float], Steerable]  # puts a robot down at a viewpoint, facing a yaw
 
 
 def pre_explore(robot: Robot, models: Models, settings: Adaptation) -> tuple[Site, Models]:
@@ -27,24 +30,38 @@ def pre_explore(robot: Robot, models: Models, settings: Adaptation) -> tuple[Sit
 
 
 def follow(navigator: Navigator, episodes: Sequence[Episode], spawn: Spawn, site: Site | None) -> list[Result]:
-    """Follow the episodes of one building. Without a `site`, each begins with an empty one of its own."""
+    """Follow the episodes of one building. Without a `site`, each begins with an empty one, and is never a command."""
+    robots = [spawn(episode.path[0], episode.yaw) for episode in episodes]
     journeys = [
-        Journey(episode.instruction, spawn(episode.path[0], episode.yaw), Site() if site is None else site)
-        for episode in episodes
+        Journey(episode.instruction, robot, Site() if site is None else site)
+        for episode, robot in zip(episodes, robots, strict=True)
     ]
     together, alone = [], []
-    for episode, journey in zip(episodes, journeys, strict=True):
-        if is_stop(episode.instruction):
+    for episode, journey, robot in zip(episodes, journeys, robots, strict=True):
+        if site is not None and episode.path[0] not in site.observations:
+            alone.append((journey, robot))  # it adds to the site, so it must wait its turn, as it would on one robot
+        elif is_stop(episode.instruction):
             journey.look_around()
-        elif site is None or episode.path[0] in site.observations:
+        elif site is None or not _obeys(journey, robot):
             together.append(journey)
-        else:  # it adds to the site, so it must wait its turn, as it would on one robot
-            alone.append([journey])
     together.sort(key=lambda journey: len(journey.instruction))  # less padding
-    for batch in [*(together[first : first + BATCH] for first in range(0, len(together), BATCH)), *alone]:
-        for _ in travel(navigator, batch):
-            pass
+    for first in range(0, len(together), BATCH):
+        list(travel(navigator, together[first : first + BATCH]))
+    for journey, robot in alone:
+        journey.look_around()
+        if not is_stop(journey.instruction) and not _obeys(journey, robot):
+            list(travel(navigator, [journey]))
     return [
         Result.of_route(episode, journey.route, journey.site.positions)
         for episode, journey in zip(episodes, journeys, strict=True)
     ]
+
+
+def _obeys(journey: Journey, robot: Steerable) -> bool:
+    """Carry out a text that is commands which can all be done, as the navigator node does. Says whether it was."""
+    place = robot.locate()
+    start = Start(journey.site, robot.clearance, place.viewpoint, [place.position[:2]], [place.yaw])
+    intent = rehearse(journey.instruction, start)
+    if intent and not intent.refusal:
+        list(Steering(journey, robot, None, MAX_MOVES).obey(intent.orders))
+    return journey.arrived

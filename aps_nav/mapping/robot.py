@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from aps_nav.geometry import Position
+from aps_nav.geometry import Point, Pose, Position
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site
 
@@ -18,6 +18,22 @@ class Robot(Protocol):
 
     def move_to(self, viewpoint: str, position: Position) -> None:
         """Drive to a neighbouring viewpoint, and end facing along the edge just driven."""
+
+
+class Steerable(Robot, Protocol):
+    """A robot that takes exact commands too. All poses are in the site's frame."""
+
+    def pose(self) -> Pose:
+        """Where the robot itself is, which may be off its viewpoint."""
+
+    def face(self, yaw: float) -> None:
+        """Turn on the spot, the shorter way round."""
+
+    def clearance(self, start: Pose, metres: float) -> float:
+        """How many of the metres ahead of a pose its map and its zones let it drive."""
+
+    def drive_to(self, spot: Point) -> None:
+        """Turn to a spot and drive straight there, or raise `BlockedError`."""
 
 
 def survey(robot: Robot, site: Site) -> Place:

@@ -104,6 +104,12 @@ def check_vacant(folder: Path) -> None:
         raise ApsError(f"{folder} already holds a site; remove it, or name another folder")
 
 
+def check_saved(folder: Path) -> None:
+    """Fail unless `folder` holds a site."""
+    if not (folder / FILE_NAME).is_file():
+        raise ApsError(f"{folder} holds no site (no {FILE_NAME}); explore, or run `aps-nav site import`")
+
+
 def write_site(site: Site, folder: Path) -> None:
     """Save a new site. It appears whole or not at all, and never in place of another."""
     with exclusive(folder, "site"), _guarded(folder / FILE_NAME):
@@ -113,9 +119,8 @@ def write_site(site: Site, folder: Path) -> None:
 
 def read_site(folder: Path) -> tuple[Site, Adapted]:
     """The site as last committed, and its adapted navigator. Changes nothing, and needs no lock."""
+    check_saved(folder)
     path = folder / FILE_NAME
-    if not path.is_file():
-        raise ApsError(f"{folder} holds no site (no {FILE_NAME}); explore, or run `aps-nav site import`")
     with _guarded(path):
         try:
             return _read(path, writable=False)

@@ -7,6 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from aps_nav.errors import ApsError
+from aps_nav.geometry import Point
 from aps_nav.mapping.grid import FREE, UNKNOWN, Grid
 from aps_nav.mapping.rays import cells_along
 from aps_nav.mapping.site import Site
@@ -16,8 +17,6 @@ BLIND_REACH = 3.0  # the same on a site with no grid, whose walls are not known
 
 _TRIED = 8  # the nearest viewpoints that are tried in a straight line
 _MAX_HALF_WINDOW = 400  # cells searched on each side of a start
-
-Point = tuple[float, float]
 
 
 class Approach:

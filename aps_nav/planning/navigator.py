@@ -71,26 +71,32 @@ class Journey:
         """What the robot knew when it last looked around."""
         return Situation(self.site, self._place.viewpoint, self._place.yaw)
 
-    def look_around(self) -> None:
-        """Survey the place where the robot is, and add it to the route if it is a new one."""
+    def look_around(self, driven: float | None = None) -> None:
+        """Survey the robot's place, and add it to the route if it is new. `driven` is a straight drive's metres."""
         place = survey(self.robot, self.site)
+        self.distance += driven or 0
         if self.route[-1:] != [place.viewpoint]:
-            self.distance += math.dist(self._place.position, place.position) if self.route else 0
+            self.distance += math.dist(self._place.position, place.position) if self.route and driven is None else 0
             self.route.append(place.viewpoint)
             self.on_arrival(place, self.distance)
         self._place: Place = place
+
+    def try_move(self, target: str) -> BlockedError | None:
+        """Drive to a neighbour, and look around. Returns what blocked the way, if anything did."""
+        self.moves += 1
+        blocked = None
+        try:
+            self.robot.move_to(target, self.site.positions[target])
+        except BlockedError as error:
+            blocked = error
+        self.look_around()
+        return blocked
 
     def go_to(self, target: str, max_moves: int) -> None:
         """Drive to a neighbour. If the way is blocked, go round by the site's shortest route."""
         way = [target]
         while way and self.moves < max_moves:
-            self.moves += 1
-            blocked = None
-            try:
-                self.robot.move_to(way[0], self.site.positions[way[0]])
-            except BlockedError as error:
-                blocked = error
-            self.look_around()
+            blocked = self.try_move(way[0])
             if not blocked and way == [target]:
                 return
             route = self.site.route(self._place.viewpoint, {target}.intersection(self.site.positions))

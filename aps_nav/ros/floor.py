@@ -22,7 +22,8 @@ from aps_nav.ros.diagnostics import why_silent
 from aps_nav.ros.display import grid_in
 from aps_nav.ros.node import LATCHED, StackNode
 from aps_nav.ros.sensors import Sensors
-from aps_nav.space.cartographer import TRACK, Cartographer
+from aps_nav.space.cartographer import Cartographer
+from aps_nav.space.track import TRACK
 from aps_nav.space.zones import zones_of_site
 
 _UPDATE_PERIOD = 0.1  # seconds
@@ -82,6 +83,15 @@ class FloorGround:
         self._goal = None
         return messages.place_message(self._update().locate(), messages.header_now(self._node))
 
+    def pose(self) -> Pose:
+        """The robot in the site's frame. Unlike `locate`, this may be asked during a move."""
+        self.check()
+        return self.site_in_frame.inverse().compose(self._sensors.pose())
+
+    def clearance(self, start: Pose, metres: float) -> float:
+        """How many of the metres ahead of a pose the robot may drive."""
+        return self._update().clearance(start, metres)
+
     def stored_observation(self) -> None:
         """The robot has a camera."""
 
@@ -105,16 +115,17 @@ class FloorGround:
         return are_near(self._rest, self._sensors.pose(), *_STAYED)
 
     def approach(self, request: Approach.Request, response: Approach.Response) -> None:
-        """Give the waypoints to a viewpoint in the pose source's frame; or close the edge that was blocked."""
+        """Give the way to a viewpoint or a spot in the pose source's frame; or close the edge that was blocked."""
         cartographer = self._update()
         if request.was_blocked:
             cartographer.block(request.viewpoint)
             raise BlockedError(f"the way to {request.viewpoint} is blocked")
-        waypoints = cartographer.approach(request.viewpoint)
+        spot = request.spot.x, request.spot.y
+        waypoints = cartographer.approach(request.viewpoint) if request.viewpoint else cartographer.approach_spot(spot)
         in_site = np.reshape(waypoints, (-1, 2))
         in_frame = self.site_in_frame.apply(in_site)
         response.waypoints = [Point(x=x, y=y) for x, y in in_frame.tolist()]
-        if not self.guided:
+        if request.viewpoint and not self.guided:  # Nav2 is too rough for a spot
             leeway = cartographer.zones.leeway([cartographer.pose[:2], *waypoints], self._radius)
             response.leeway = min(leeway, _MOST_LEEWAY)
         self._goal = (in_site[-1], in_frame[-1]) if waypoints else None

@@ -57,6 +57,12 @@ class Gate:
         if state.phase != State.READY:
             raise OutcomeError(InstructionResult.NOT_READY, f"not ready yet ({state.phase}): {state.detail}")
 
+    def check_preview(self) -> None:
+        """Refuse a preview, unless the navigator is loaded and idle. It needs no leave to move."""
+        if self.following or not (self.own and self.own.phase == State.READY):
+            self.check()
+            raise OutcomeError(InstructionResult.BUSY, "the robot is still coming to a halt")
+
 
 class EchoFilter:
     """`ros2 topic pub` without `--once` repeats its text. Following each copy would drive on for ever."""
@@ -65,10 +71,17 @@ class EchoFilter:
         self._window = window
         self._tokens: list[str] = []
         self._heard = -math.inf
+        self._before = self._tokens, self._heard
 
     def accept(self, text: str) -> None:
         """Note that a text is being followed."""
+        self._before = self._tokens, self._heard
         self._tokens, self._heard = tokenize(text), time.monotonic()
+
+    def withdraw(self, text: str) -> None:
+        """Note that a text was refused after all, so that the one before it is still the last accepted."""
+        if tokenize(text) == self._tokens:
+            self._tokens, self._heard = self._before
 
     def check(self, text: str) -> None:
         """Refuse the text last accepted, for as long as it keeps coming within the window."""

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from aps_msgs import msg
-from aps_msgs.srv import Approach, GetSite, Recall, StoreAdaptation, Survey
+from aps_msgs.srv import Approach, Clearance, GetSite, Recall, StoreAdaptation, Survey
 from aps_nav.errors import NotYetError
 from aps_nav.geometry import Pose
 from aps_nav.mapping.observation import Panorama
@@ -15,6 +15,7 @@ from aps_nav.ros.diagnostics import Diagnostics
 from aps_nav.ros.display import Display
 from aps_nav.ros.hopping import HoppingGround
 from aps_nav.ros.node import LATCHED, StackNode
+from aps_nav.ros.places import PlaceServices
 
 _PUBLISH_PERIOD = 0.5  # seconds; a message for each new viewpoint would take quadratic time
 
@@ -38,6 +39,12 @@ class Ground(Protocol):
 
     def locate(self) -> msg.Place:
         """Bring the graph up to date, and say at which viewpoint the robot is."""
+
+    def pose(self) -> Pose:
+        """The robot itself, in the site's frame."""
+
+    def clearance(self, start: Pose, metres: float) -> float:
+        """How many of the metres ahead of a pose the robot may drive."""
 
     def stored_observation(self) -> msg.Observation | None:
         """What a robot with no camera has on file for the place last located."""
@@ -75,6 +82,8 @@ class GraphBuilder(StackNode):
         """Open the site, and offer it."""
         self._store = self.delegate(self._open)
         self._album = Album(self, self._store)
+        self._places = PlaceServices(self, self._store, self._ground.pose)
+        self.serve(Clearance, names.CLEARANCE, self._clearance)
         self.serve(Survey, names.SURVEY, self._survey)
         self.serve(Approach, names.APPROACH, self._approach)
         self.serve(Recall, names.RECALL, self._recall, self._album.worker)
@@ -97,7 +106,8 @@ class GraphBuilder(StackNode):
         finally:
             store.commit()
         place.exact = place.exact and place.viewpoint not in store.site.frontier
-        response.guided = self._ground.guided
+        response.guided, response.places_checksum = self._ground.guided, self._places.checksum
+        response.pose = messages.pose_message(self._ground.pose())
         if self._ground.reshapes_graph:
             response.graph = messages.graph_message(store.site, messages.header_now(self))
 
@@ -121,10 +131,15 @@ class GraphBuilder(StackNode):
         self._ground.approach(request, response)
         self._display.show_path(response.waypoints, messages.header_now(self, self._ground.frame))
 
+    def _clearance(self, request: Clearance.Request, response: Clearance.Response) -> None:
+        self._store.result()
+        response.metres = self._ground.clearance(messages.pose_of(request.start), request.metres)
+
     def _recall(self, request: Recall.Request, response: Recall.Response) -> None:
         site, viewpoint = self._store.result().site, request.viewpoint
         self._album.develop(viewpoint)
-        seen = self.worker.submit(lambda: viewpoint in site.positions and site.seen_from(viewpoint)).result()
+        read = site.observations.get if request.camera_only else site.seen_from
+        seen = self.worker.submit(lambda: viewpoint in site.positions and read(viewpoint)).result()
         if seen:
             response.found, response.observation = True, messages.observation_message(viewpoint, seen)
 

@@ -29,6 +29,14 @@ class HoppingGround:
         self._site.add_place(messages.place_of(self._answer.place))
         return self._answer.place
 
+    def pose(self) -> Pose:
+        """Ask the robot where it is."""
+        return messages.pose_of(self._node.call(self._locate, timeout=SLOW_TIMEOUT).place.pose)
+
+    def clearance(self, start: Pose, metres: float) -> float:
+        """The robot cannot leave the graph."""
+        return 0.0
+
     def stored_observation(self) -> msg.Observation | None:
         """What the robot has on file for the place last located, if it has no camera."""
         if self._answer.has_camera:

@@ -7,14 +7,16 @@ from std_srvs.srv import Trigger
 
 from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult, State
-from aps_nav.errors import ApsError, describe
+from aps_msgs.srv import PreviewInstruction
+from aps_nav.errors import ApsError, InstructionError, describe
 from aps_nav.language.tokens import check_instruction, is_stop
+from aps_nav.planning.intents import check_text
 from aps_nav.ros import names
 from aps_nav.ros.diagnostics import Diagnostics
 from aps_nav.ros.gate import EchoFilter, Gate
 from aps_nav.ros.messages import header_now, state_now
 from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, StackNode
-from aps_nav.ros.pilot import Errand, Pilot
+from aps_nav.ros.pilot import Errand, Pilot, code_of
 
 _LOGGED_CHARACTERS = 60
 _STOP_PERIOD = 0.25  # seconds between tries to deliver a stop
@@ -25,8 +27,7 @@ class NavigatorNode(StackNode):
 
     def __init__(self) -> None:
         super().__init__("navigator")
-        self._pilot = Pilot(self, self.path_setting("weights"), self.setting("max_moves"))
-        self._refuse_unclear = self.setting("refuse_unclear")
+        self._pilot = Pilot(self)
         self._gate, self._echoes = Gate(), EchoFilter(self.setting("repeat_window"))
         self._errand: Errand | None = None
         self._phase = ""
@@ -42,6 +43,7 @@ class NavigatorNode(StackNode):
         self.create_subscription(State, names.MOTION_PERMIT, self._on_permit, LATCHED_READER)
         self.create_subscription(State, names.PREPARATION, self._on_preparation, LATCHED_READER, callback_group=group)
         self._server = self.serve_action(FollowInstruction, names.FOLLOW_INSTRUCTION, self._on_goal)
+        self.create_service(PreviewInstruction, names.PREVIEW, self._on_preview, callback_group=group)
         self._states = self.create_publisher(State, names.STATE, LATCHED)
         self._weights = self.worker.submit(self._pilot.load_weights)
         self._publish_state()
@@ -87,6 +89,17 @@ class NavigatorNode(StackNode):
             goal.canceled() if goal.is_cancel_requested else goal.abort()
         return FollowInstruction.Result(outcome=outcome)
 
+    async def _on_preview(
+        self, request: PreviewInstruction.Request, response: PreviewInstruction.Response
+    ) -> PreviewInstruction.Response:
+        try:
+            check_text(request.instruction)
+            self._gate.check_preview()
+            await self.offload(lambda: self._pilot.preview(request.instruction, response))
+        except Exception as error:  # the node stays up, and the caller hears why
+            response.error_code, response.error_msg = code_of(error), describe(error)
+        return response
+
     async def _handle(self, errand: Errand) -> InstructionResult:
         try:
             if is_stop(errand.text):
@@ -95,6 +108,8 @@ class NavigatorNode(StackNode):
                 self._admit(errand)
                 await self._follow(errand)
         except Exception as error:  # the node stays up, and the result says why
+            if isinstance(error, InstructionError) and not errand.goal:
+                self._echoes.withdraw(errand.text)
             errand.fail(error)
         result = errand.result
         result.header = header_now(self)
@@ -126,8 +141,6 @@ class NavigatorNode(StackNode):
         if not errand.goal:
             self._echoes.check(errand.text)
         self._gate.check()
-        if self._refuse_unclear:
-            self._pilot.navigator.check(errand.text)
         if not errand.goal:
             self._echoes.accept(errand.text)
 

@@ -1,27 +1,51 @@
 """The navigator node's work on its worker thread: loading what it needs, and driving one instruction."""
 
+import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult
-from aps_nav.errors import ApsError, BlockedError, CancelledError, HaltedError, InstructionError, NotYetError, describe
+from aps_msgs.srv import PreviewInstruction
+from aps_nav.errors import (
+    ApsError,
+    BlockedError,
+    CancelledError,
+    HaltedError,
+    InstructionError,
+    MoveLimitError,
+    NoRouteError,
+    NotYetError,
+    describe,
+)
+from aps_nav.geometry import Pose
 from aps_nav.language.tokens import MAX_CHARACTERS
+from aps_nav.mapping.robot import survey
 from aps_nav.mapping.site import Place
+from aps_nav.planning.destinations import Destination
+from aps_nav.planning.intents import Intent, Start, interpret
 from aps_nav.planning.navigator import Journey, Navigator, travel
+from aps_nav.planning.steering import Steering
 from aps_nav.ros.gate import OutcomeError
-from aps_nav.ros.messages import viewpoint_message
+from aps_nav.ros.messages import pose_message, viewpoint_message
 from aps_nav.ros.node import StackNode
 from aps_nav.ros.remote import RemoteRobot
 
+_SET_OFF = 0.1  # metres from its start, beyond which an instruction has moved the robot
 _CODES: dict[type[Exception], int] = {
     InstructionError: InstructionResult.INVALID,
+    NoRouteError: InstructionResult.NO_ROUTE,
+    MoveLimitError: InstructionResult.MOVE_LIMIT,
     BlockedError: InstructionResult.BLOCKED,
     NotYetError: InstructionResult.NOT_READY,
     HaltedError: InstructionResult.HALTED,
     CancelledError: InstructionResult.CANCELED,
 }
+
+
+def code_of(error: Exception) -> int:
+    """The `error_code` of a failure."""
+    return error.code if isinstance(error, OutcomeError) else _CODES.get(type(error), InstructionResult.FAULT)
 
 
 @dataclass
@@ -38,8 +62,7 @@ class Errand:
 
     def fail(self, error: Exception) -> None:
         """Record why the errand did not run to its end."""
-        code = error.code if isinstance(error, OutcomeError) else _CODES.get(type(error), InstructionResult.FAULT)
-        self.result.error_code, self.result.error_msg = code, describe(error)
+        self.result.error_code, self.result.error_msg = code_of(error), describe(error)
 
 
 class Pilot:
@@ -47,9 +70,12 @@ class Pilot:
 
     navigator: Navigator
 
-    def __init__(self, node: StackNode, weights: Path | None, max_moves: int) -> None:
-        self._node, self._weights, self._max_moves = node, weights, max_moves
-        self._planner = node.setting("planner")
+    def __init__(self, node: StackNode) -> None:
+        self._node, self._weights, self._planner = node, node.path_setting("weights"), node.setting("planner")
+        self._max_moves, self._refuse = node.setting("max_moves"), node.setting("refuse_unclear")
+        self._remember = node.setting("remember_start")
+        self._origin: Destination | None = None
+        self._set_off: Destination | None = None  # where the last instruction began, until it is known if it moved
         self._robot = RemoteRobot(node, self._check, exploring=False)
 
     def load_weights(self) -> None:
@@ -67,20 +93,34 @@ class Pilot:
         from aps_nav.planning.planners import make_navigator
 
         adapted = self._robot.copy_graph()
-        self._robot.copy_observations(self._models.config.senses)
+        self._robot.copy_observations()
         if adapted.base != self._models.digest:
             raise ApsError("the site's navigator was adapted from other weights; give both nodes the same `weights`")
         load_state(self._models.follower, adapted.weights, "the site's adapted navigator")
         self.navigator = make_navigator(self._planner, self._models)
         return len(self._robot.site)
 
+    def preview(self, text: str, response: PreviewInstruction.Response) -> None:
+        """Say what an instruction would do. Any refusal is raised once the rest is filled in."""
+        site = self._robot.site
+        intent = interpret(self.navigator, text, self._start(), self._refuse)
+        response.route = [viewpoint_message(name, site.positions[name]) for name in intent.route]
+        response.path = [pose_message(Pose(*point)).position for point in intent.path]
+        response.yaw, response.confidence = float(intent.yaw), float(intent.confidence)
+        response.wording = intent.wording(self.navigator, site)
+        if intent.refusal:
+            raise intent.refusal
+
     def drive(self, errand: Errand) -> None:
-        """Follow an instruction, and fill in its result as the robot goes."""
-        self._errand, result = errand, errand.result
+        """Follow an instruction unless it is refused, and fill in its result as the robot goes."""
+        self._errand, result, start = errand, errand.result, self._start()
+        intent = interpret(self.navigator, errand.text, start, self._refuse)
+        result.confidence = float(intent.confidence)
+        if intent.refusal:
+            raise intent.refusal
 
         def record(place: Place, distance: float) -> None:
             result.route.append(viewpoint_message(place.viewpoint, place.position))
-            result.distance = distance
             if errand.goal:
                 news = FollowInstruction.Feedback(
                     viewpoint=result.route[-1], moves=len(result.route) - 1, distance=distance
@@ -88,10 +128,34 @@ class Pilot:
                 errand.goal.publish_feedback(news)
 
         journey = Journey(errand.text, self._robot, self._robot.site, record)
-        for _ in travel(self.navigator, [journey], self._max_moves):
-            self._check()
+        try:
+            self._carry_out(intent, journey)
+        finally:
+            result.distance, result.pose = float(journey.distance), pose_message(self._robot.last_pose)
+            if self._remember and len(intent.path) > 1:
+                self._set_off = Destination(start.viewpoint, spot=start.lead_in[0])
+
+    def _start(self) -> Start:
+        """Where the robot is now. Only now is it sure whether an instruction that was cut short had moved it."""
+        robot = self._robot
+        place, pose = survey(robot, robot.site), robot.last_pose
+        if self._set_off and self._set_off.spot and math.dist(self._set_off.spot, pose[:2]) > _SET_OFF:
+            self._origin = self._set_off
+        self._set_off = None
+        return Start(robot.site, robot.clearance, place.viewpoint, [pose[:2]], [place.yaw], self._origin)
+
+    def _carry_out(self, intent: Intent, journey: Journey) -> None:
+        steering = Steering(journey, self._robot, self._origin, self._max_moves)
+        steps = steering.obey(intent.orders) if intent.orders else travel(self.navigator, [journey], self._max_moves)
+        try:
+            for _ in steps:
+                self._check()
+        except NoRouteError as error:  # it was not so before the robot set off
+            raise BlockedError(str(error)) from error
         if not journey.arrived:
-            raise OutcomeError(InstructionResult.MOVE_LIMIT, f"gave up after {self._max_moves} moves")
+            raise MoveLimitError(f"gave up after {self._max_moves} moves")
+        if intent.orders:
+            self._robot.locate()  # for the yaw after a last turn
 
     def _check(self) -> None:
         self._node.check_open()

@@ -94,9 +94,7 @@ class PreExplorer(StackNode):
         if not self._finish.is_set():
             self._explore()
             self._finish.set()
-        robot.copy_observations(
-            models.config.senses, lambda share: self._report(State.ADAPTING, f"{share:.0%} of the observations are in")
-        )
+        robot.copy_observations(lambda share: self._report(State.ADAPTING, f"{share:.0%} of the observations are in"))
         self._adapt(models, adapted)
         self._report(State.READY, f"{len(robot.site)} viewpoints are mapped", 1)
 

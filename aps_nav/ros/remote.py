@@ -6,16 +6,17 @@ from collections.abc import Callable
 from typing import Any
 
 from aps_msgs.action import MoveTo
-from aps_msgs.srv import Approach, GetSite, Recall, StoreAdaptation, Survey
+from aps_msgs.srv import Approach, Clearance, GetPlaces, GetSite, Recall, StoreAdaptation, Survey
 from aps_nav.errors import BlockedError, FrameJumpError, RobotError
-from aps_nav.geometry import Position
+from aps_nav.geometry import Point, Pose, Position, wrap
+from aps_nav.mapping.naming import set_tags
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site
 from aps_nav.mapping.storage import Adapted
-from aps_nav.models.config import Senses
 from aps_nav.ros import messages, names
 from aps_nav.ros.mover import Mover
 from aps_nav.ros.node import SLOW_TIMEOUT, StackNode
+from aps_nav.ros.places import grid_of, tag_of
 
 MAX_TURNS = 24  # at one viewpoint
 MAX_BLOCKED = 4  # moves in a row; more means that the robot is stuck, and not that the edges are shut
@@ -25,10 +26,11 @@ _JUMP_PAUSE = 0.5  # seconds for the graph builder to take a jump in
 
 
 class RemoteRobot:
-    """A `Robot` that looks through the graph builder, so that all it sees is kept in the one site.
+    """A `Steerable` that looks through the graph builder, so that all it sees is kept in the one site.
 
-    `site` is this node's copy. `check` is called before and during each move, and raises to call
-    it off. An `exploring` robot turns to look around, and does not wait to learn what it saw.
+    `site` is this node's copy: the graph, the grid, the tags and what the camera saw, so that its `seen_from`
+    works out the same evidence. `check` is called before and during each move, and raises to call it off.
+    An `exploring` robot turns to look around, and does not wait to learn what it saw.
     """
 
     def __init__(self, node: StackNode, check: Callable[[], None], exploring: bool) -> None:
@@ -39,7 +41,10 @@ class RemoteRobot:
         self._recall = node.create_client(Recall, names.RECALL)
         self._get_site = node.create_client(GetSite, names.GET_SITE)
         self._store = node.create_client(StoreAdaptation, names.STORE_ADAPTATION)
-        self._viewpoint, self._blocked_moves = "", 0
+        self._get_places = node.create_client(GetPlaces, names.GET_PLACES)
+        self._clearance = node.create_client(Clearance, names.CLEARANCE)
+        self._viewpoint, self._blocked_moves, self._places_checksum = "", 0, 0
+        self.last_pose = Pose()
         self.site = Site()
         self.may_turn, self.guided = exploring, False
 
@@ -54,6 +59,9 @@ class RemoteRobot:
                 self._mover.move(MoveTo.Goal(turn=answer.turn))
         if answer.graph.viewpoints:
             self._adopt(answer.graph, self._learn)
+        if answer.places_checksum != self._places_checksum:
+            self._copy_places()
+        self.last_pose = messages.pose_of(answer.pose)
         self._viewpoint, self.guided = answer.place.viewpoint, answer.guided
         return messages.place_of(answer.place)
 
@@ -64,46 +72,70 @@ class RemoteRobot:
     def move_to(self, viewpoint: str, position: Position) -> None:
         """Drive to a neighbouring viewpoint. If the way is blocked, the site hears of it."""
         target = messages.viewpoint_message(viewpoint, position)
-        for jumps in range(MAX_JUMPS + 1):
+
+        def attempt() -> None:
             way = self._node.call(self._approach, Approach.Request(viewpoint=viewpoint))
             try:
                 self._mover.move(MoveTo.Goal(target=target, waypoints=way.waypoints, leeway=way.leeway))
-                self._blocked_moves = 0
-                return
             except BlockedError as error:
                 self._blocked_moves += 1
                 if self._blocked_moves % MAX_BLOCKED == 0:
                     raise RobotError(f"{MAX_BLOCKED} moves in a row have failed; the last: {error}") from error
                 self._node.call(self._approach, Approach.Request(viewpoint=viewpoint, was_blocked=True))
                 raise
-            except FrameJumpError:
-                if jumps == MAX_JUMPS:
-                    raise
-                time.sleep(_JUMP_PAUSE)
+
+        _despite_jumps(attempt)
+        self._blocked_moves = 0
+
+    def pose(self) -> Pose:
+        """Where the robot itself is."""
+        self.locate()
+        return self.last_pose
+
+    def face(self, yaw: float) -> None:
+        """Turn on the spot, the shorter way round."""
+        _despite_jumps(lambda: self._mover.move(MoveTo.Goal(turn=wrap(yaw - self.pose().yaw))))
+
+    def clearance(self, start: Pose, metres: float) -> float:
+        """How many of the metres ahead of a pose the graph builder's newest map lets the robot drive."""
+        request = Clearance.Request(start=messages.pose_message(start), metres=float(metres))
+        return float(self._node.call(self._clearance, request).metres)
+
+    def drive_to(self, spot: Point) -> None:
+        """Drive straight to a spot, which the graph builder checks again."""
+        request = Approach.Request(spot=messages.pose_message(Pose(*spot)).position)
+        _despite_jumps(
+            lambda: self._mover.move(MoveTo.Goal(waypoints=self._node.call(self._approach, request).waypoints))
+        )
 
     def recall(self, viewpoint: str) -> Observation | None:
-        """The site's evidence at a viewpoint. This waits for its panorama to be processed."""
-        answer = self._node.call(self._recall, Recall.Request(viewpoint=viewpoint), SLOW_TIMEOUT)
+        """What the camera saw from a viewpoint. This waits for its panorama to be processed."""
+        answer = self._node.call(self._recall, Recall.Request(viewpoint=viewpoint, camera_only=True), SLOW_TIMEOUT)
         return messages.observation_of(answer.observation) if answer.found else None
 
     def copy_graph(self) -> Adapted:
         """Begin a new copy of the site, with empty observations. Returns the navigator that was adapted to it."""
         answer = self._node.call(self._get_site)
-        self.site = Site(answer.graph.building)
+        self.site, self._places_checksum = Site(answer.graph.building), 0
         self._adopt(answer.graph, lambda viewpoint: Observation())
         return messages.adapted_of(answer.adaptation)
 
-    def copy_observations(self, senses: Senses, report: Callable[[float], None] = lambda share: None) -> None:
-        """Fill in the copy's observations. Tags give landmarks even on the frontier, but no features."""
-        for number, viewpoint in enumerate(self.site.positions):
-            report(number / len(self.site))
-            is_of_use = senses.kind == "landmarks" or viewpoint in self.site.observations
-            if is_of_use and (observation := self.recall(viewpoint)):
+    def copy_observations(self, report: Callable[[float], None] = lambda share: None) -> None:
+        """Fill in the copy's observations, its tags and its grid."""
+        for number, viewpoint in enumerate(observed := list(self.site.observations)):
+            report(number / len(observed))
+            if observation := self.recall(viewpoint):
                 self.site.add_observation(viewpoint, observation)
+        self._copy_places()
 
     def store(self, adapted: Adapted) -> None:
         """Have the graph builder keep an adapted navigator."""
         self._node.call(self._store, StoreAdaptation.Request(adaptation=messages.adaptation_message(adapted)))
+
+    def _copy_places(self) -> None:
+        answer = self._node.call(self._get_places, GetPlaces.Request(with_grid=True))
+        self.site.grid, self._places_checksum = grid_of(answer.grid), answer.places_checksum
+        set_tags(self.site, map(tag_of, answer.places))
 
     def _learn(self, viewpoint: str) -> Observation:
         return (None if self._exploring else self.recall(viewpoint)) or Observation()
@@ -113,3 +145,12 @@ class RemoteRobot:
         for viewpoint, observed in zip(graph.viewpoints, graph.observed, strict=True):
             if observed and viewpoint.name in self.site.frontier:
                 self.site.add_observation(viewpoint.name, learn(viewpoint.name))
+
+
+def _despite_jumps(move: Callable[[], None]) -> None:
+    """Make a move, and plan it again if the pose's frame jumps on the way."""
+    for _ in range(MAX_JUMPS):
+        with contextlib.suppress(FrameJumpError):
+            return move()
+        time.sleep(_JUMP_PAUSE)
+    return move()

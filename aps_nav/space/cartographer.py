@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from aps_nav.errors import BlockedError, NotYetError, RobotError
-from aps_nav.geometry import Pose
+from aps_nav.geometry import Point, Pose
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.site import Place, Site
 from aps_nav.space.approach import Surroundings
@@ -17,20 +17,22 @@ from aps_nav.space.floor import Floor, Limit
 from aps_nav.space.layout import AREA_REACH, FLOOR_REACH, Job, check_radius, lay
 from aps_nav.space.occupancy import Occupancy
 from aps_nav.space.registration import Registration
+from aps_nav.space.runs import clear_run, run_window
 from aps_nav.space.scan import Scan
-from aps_nav.space.track import Track
+from aps_nav.space.track import TRACK, Track
 from aps_nav.space.zones import Zones
 
 AT_VIEWPOINT, AT_VIEWPOINT_GUIDED = 0.4, 0.9  # metres within which a panorama counts for a viewpoint
 PAUSE_SCANS = 15  # for which a guided robot must stand, to get a viewpoint of its own
 MAX_COORDINATE = 1e7  # metres
-BEGAN, TRACK = "began_at", "track"  # keys of `site.notes`
+BEGAN = "began_at"  # a key of `site.notes`
 
 _STILL = 0.05  # metres
 _LOYALTY, _LOYALTY_SHARE = 0.3, 0.5  # by how many metres, or by what share, another viewpoint must be nearer
 _NEARBY = LONGEST_EDGE + 1.0  # metres in which to look for the robot's viewpoint
 _DETOUR_ROOM = 2.5  # metres of floor round a drive
 _AHEAD = 0.3  # metres from the robot's rim to where an unseen obstacle is taken to be
+_LONGEST_RUN, _RUN_SHORTFALL = 200.0, 0.1  # metres of a straight drive, and by which the floor may have shrunk
 _SURE_SCANS = 2  # it takes this many echoes to mark a cell that was free
 
 
@@ -141,6 +143,25 @@ class Cartographer:
         if self._track:
             self._track.follow(np.vstack([self._here, waypoints]))
         return [(x, y) for x, y in waypoints.tolist()]
+
+    def clearance(self, start: Pose, metres: float) -> float:
+        """How many of the metres ahead of a pose in the site's frame the robot may drive."""
+        self.check_ready()
+        _check_pose(start, "start")
+        if not 0 <= metres <= _LONGEST_RUN:
+            raise RobotError(f"a straight drive must be of 0 to {_LONGEST_RUN:g} m, not {metres}")
+        return clear_run(self._floor(*run_window(start, metres, self._radius)), start, metres)
+
+    def approach_spot(self, spot: Point) -> list[Point]:
+        """The one waypoint of a straight drive to a spot, never beyond the clear floor. Raises `BlockedError`."""
+        x, y, _ = self.pose
+        start, metres = Pose(x, y, math.atan2(spot[1] - y, spot[0] - x)), math.dist((x, y), spot)
+        if (clear := self.clearance(start, metres)) < metres - _RUN_SHORTFALL:
+            raise BlockedError(f"the map shows only {clear:.1f} m of free and allowed floor that way")
+        end = start.compose(Pose(clear))[:2]
+        if self._track:
+            self._track.follow(np.array([(x, y), end]))
+        return [end]
 
     def block(self, viewpoint: str) -> None:
         """The robot was stopped on its way to a viewpoint: close the edge, or the viewpoint if it was there already."""

@@ -11,6 +11,7 @@ import shapely
 from aps_nav.mapping.grid import Grid
 from aps_nav.space.floor import SUBPIXEL_BITS, subpixels
 
+TRACK = "track"  # the key of `site.notes`
 MARGIN = 0.2  # metres beside the floor that the robot swept, which count as driven over
 _SQUARE = 0.1  # metres; one point is kept for each square, so the track grows with area and not with time
 _LONGEST_STEP = 0.5  # metres; the way between poses farther apart is not known

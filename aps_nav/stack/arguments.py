@@ -6,7 +6,8 @@ from aps_nav.stack.argument import Argument
 from aps_nav.stack.sources import SOURCES
 
 ADAPT_STEPS = 30
-MAX_MOVES = 30
+MAX_MOVES = 100  # a route of 30 steps, with room to go wrong and come back
+ROBOT_RADIUS = 0.18  # metres
 DEMO_EPISODES = 10
 PLANNERS = ("route", "greedy")  # the first is the default
 
@@ -49,11 +50,12 @@ _TABLE = (
     Argument("weights", "", "Weights from aps-nav train; else the shipped ones.", _EXPLORER + _NAVIGATOR, is_path=True),
     Argument("adapt_steps", ADAPT_STEPS, "Batches of adaptation; 0 skips it.", _EXPLORER),
     Argument("planner", PLANNERS[0], "Rank whole routes, or take the paper's one move at a time.", _NAVIGATOR, PLANNERS),
-    Argument("max_moves", MAX_MOVES, "The most moves for one instruction.", _NAVIGATOR),
-    Argument("refuse_unclear", True, "Refuse a text of which the navigator knows no word.", _NAVIGATOR),
+    Argument("max_moves", MAX_MOVES, "The most moves for directions; a command has so many beyond its planned route.", _NAVIGATOR),
+    Argument("refuse_unclear", True, "Refuse a text that is no instruction or fits no route; else drive the best route.", _NAVIGATOR),
+    Argument("remember_start", True, "Remember where the robot last set off, so that it can come back.", _NAVIGATOR),
     Argument("repeat_window", 1.5, "Seconds in which an accepted text on the topic counts as an echo.", _NAVIGATOR),
     # The base.
-    _real("robot_radius", 0.18, 0.22, "Metres from the turning centre to the body's farthest point.", _SENSING + _HOUSE),
+    _real("robot_radius", ROBOT_RADIUS, 0.22, "Metres from the turning centre to the body's farthest point.", _SENSING + _HOUSE),
     _real("max_speed", 1.0, 0.25, "Metres a second.", _DRIVER),
     _real("max_turn_rate", 2.5, 1.0, "Radians a second.", _DRIVER),
     _real("max_acceleration", 2.0, 0.5, "Metres a second squared.", _DRIVER),

@@ -28,8 +28,14 @@ GIVEN = "launch_arguments"  # the parameter that carries them
 BAD_INPUT = 2  # the exit code of a node that has said what it cannot work with
 RESPAWN_DELAY = 2.0  # seconds
 
-# A benchmark has no refusals, and its own namespace keeps its instructions from a real robot.
-REPLAY_DEFAULTS = {"robot": "matterport", "namespace": "replay", "refuse_unclear": "false", "repeat_window": "0"}
+# A benchmark has no refusals, and no episode knows of the last. Its own namespace keeps it from a real robot.
+REPLAY_DEFAULTS = {
+    "robot": "matterport",
+    "namespace": "replay",
+    "refuse_unclear": "false",
+    "remember_start": "false",
+    "repeat_window": "0",
+}
 
 _BODIES = {"house": ("house_sim", "driver"), "matterport": ("matterport_bridge",), "real": ("driver",)}
 _MIND = ("feature_extractor", "graph_builder", "pre_explorer", "navigator")

@@ -80,7 +80,10 @@ class MatterportBridge(StackNode):
                 tick(seconds * self._speed)
                 time.sleep(min(seconds, _BOUT))
         tick(0.0)
-        robot.move_to(target, messages.position_of(goal.target.position))
+        if target or goal.waypoints:
+            robot.move_to(target, messages.position_of(goal.target.position))
+        if goal.turn:
+            robot.face(place.yaw + goal.turn)
 
     def _publish_frame(self) -> None:
         if self._frames.get_subscription_count() and (picture := self._picture()) is not None:

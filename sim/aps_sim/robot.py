@@ -7,7 +7,7 @@ from collections.abc import Callable
 import networkx as nx
 
 from aps_nav.errors import RobotError
-from aps_nav.geometry import Position, bearing
+from aps_nav.geometry import Point, Pose, Position, bearing, wrap
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site
 
@@ -15,7 +15,7 @@ Eye = Callable[[str, float], Observation]  # what is seen from a viewpoint, faci
 
 
 class MatterportRobot:
-    """A `Robot` that reveals only its own viewpoint and that viewpoint's neighbours."""
+    """A `Steerable` that reveals only its own viewpoint and that viewpoint's neighbours."""
 
     def __init__(self, building: Site, eye: Eye, viewpoint: str, yaw: float) -> None:
         self._building, self._eye = building, eye
@@ -43,6 +43,22 @@ class MatterportRobot:
         if not self._building.graph.has_edge(here, viewpoint):
             raise RobotError(f"viewpoint {viewpoint!r} is not next to {here}")
         self._pose = viewpoint, bearing(positions[here], positions[viewpoint])
+
+    def pose(self) -> Pose:
+        """The robot is always right on its viewpoint."""
+        return Pose(*self._building.positions[self._pose[0]][:2], self._pose[1])
+
+    def face(self, yaw: float) -> None:
+        """Turn on the spot."""
+        self.reset(self._pose[0], wrap(yaw))
+
+    def clearance(self, start: Pose, metres: float) -> float:
+        """There is no floor between the viewpoints."""
+        return 0.0
+
+    def drive_to(self, spot: Point) -> None:
+        """Refuse to leave the graph."""
+        raise RobotError("a Matterport robot moves only from viewpoint to viewpoint")
 
 
 def first_pose(building: Site, seed: int) -> tuple[str, float]:

@@ -22,7 +22,7 @@ from aps_nav.mapping.storage import Adapted, SiteStore, read_site
 from aps_nav.models.checkpoint import dump_state
 from aps_nav.planning.approach import Approach
 from aps_nav.planning.greedy import GreedyNavigator
-from aps_nav.planning.plans import BATCH, plan_all
+from aps_nav.planning.plans import plan_all
 from aps_nav.planning.requests import MAX_LINE_BYTES, Request, read_requests
 from support.buildings import write
 from support.commands import command_line, refusal, succeeds
@@ -96,7 +96,7 @@ def test_every_request_gets_one_line(folder, site):
         (good | {"text": " "}, "empty", False),
         (good | {"text": "go " * 1000}, "limit", False),
         (good | {"text": "xqzv blorp"}, "knows none", True),
-        (good | {"text": "What is the capital of France?"}, "no way to go", True),
+        (good | {"text": "What is the capital of France?"}, "question", True),
         (good | {"text": "Stop!"}, "halt", False),
         (good | {"x": -3}, "outside", False),
         (good | {"x": 8.05, "y": 1}, "obstacle", False),
@@ -113,19 +113,66 @@ def test_every_request_gets_one_line(folder, site):
     output = subprocess.check_output(command, input=b"\xef\xbb\xbf" + b"\r\n".join(lines) + b"\n\n")
     answers = [json.loads(line) for line in output.splitlines()]
     for answer, (_, reason, has_path) in zip(answers, cases, strict=True):
-        assert list(answer) == ["status", "path", "confidence", "reason"]
+        assert list(answer) == ["status", "path", "confidence", "reason", "wording", "yaw"]
         assert answer["status"] == ("refused" if reason else "ok") and reason in answer["reason"]
         assert answer["path"][:1] == [[2, 4]] * has_path and is_on_the_floor(site.grid, answer["path"])
-        assert answer["confidence"] == 0 if reason else 0 < answer["confidence"] <= 1
-    assert answers[0] == answers[-1] and len(cases) > BATCH
+        assert (0 < answer["confidence"] <= 1, bool(answer["wording"])) == (has_path, has_path)
+    assert answers[0] == answers[-1]
 
 
-def test_the_yaw_is_heeded_and_a_plan_does_not_depend_on_its_batch(site, shipped):
+def test_the_yaw_is_heeded_and_a_plan_does_not_depend_on_the_one_before(site, shipped):
     navigator, text = GreedyNavigator(shipped), "Walk straight ahead and stop."
     requests = [Request(text, 7.9, 4.0, 0.0), Request(text, 7.9, 4.0, math.pi), Request(TEXT, 12.0, 2.0)]
     east, west, _ = plans = list(plan_all(navigator, site, requests))
     assert east.path[-1][0] > 8 > west.path[-1][0]
     assert plans == [next(plan_all(navigator, site, [request])) for request in requests]
+
+
+def test_commands_are_planned_on_the_grid(site, shipped):
+    def planned(text, x=5.0, y=2.0):
+        return next(plan_all(GreedyNavigator(shipped), site, [Request(text, x, y, 0.0)]))
+
+    turn = planned("turn right")
+    assert (turn.status, turn.path, turn.wording) == ("ok", [(5, 2)], "Turn right 90 degrees.")
+    assert turn.yaw == pytest.approx(-math.pi / 2, abs=1e-3)
+    assert np.allclose(planned("go forward 2 m, turn left, go forward 150 cm").path, [(5, 2), (7, 2), (7, 3.5)])
+    wall = planned("go forward 4 metres")
+    assert (wall.status, wall.path) == ("refused", [(5, 2)]) and "only 2.7 m" in wall.reason
+    there_and_back = planned("go back 1 m, find the couch, go to the ATM and come back")
+    assert there_and_back.status == "ok" and is_on_the_floor(site.grid, there_and_back.path)
+    assert all(min(math.dist(at, goal) for at in there_and_back.path) < 0.01 for goal in [(4, 2), (4, 6), (9, 1)])
+    assert math.dist(there_and_back.path[-1], (5, 2)) < 0.01
+    assert "nowhere to come back to" in planned("come back").reason
+    spaceship = planned("go to the spaceship")
+    assert "not seen 'spaceship'" in spaceship.reason and len(spaceship.path) > 1 and spaceship.confidence
+
+
+def test_a_distance_keeps_to_the_zones_that_the_site_remembers(folder, shipped):
+    site = read_site(folder / "site")[0]
+    site.notes["keep_out"] = "POLYGON ((4 1, 5 1, 5 3, 4 3, 4 1))"
+    [answer] = plan_all(GreedyNavigator(shipped), site, [Request("forward 4 m", 2.0, 2.0, 0.0)])
+    assert answer.status == "refused" and "only 1.7 m" in answer.reason
+
+
+def test_a_route_of_too_little_confidence_is_refused_but_shown(site, shipped):
+    navigator, requests = GreedyNavigator(shipped), [Request(TEXT, 2, 4, 0), Request("turn left", 2, 4, 0)]
+    sure, _ = plan_all(navigator, site, requests)
+    navigator.least_confidence = sure.confidence + 0.01
+    unsure, command = plan_all(navigator, site, requests)
+    assert "fits no route" in unsure.reason and (unsure.path, unsure.confidence) == (sure.path, sure.confidence)
+    assert command.status == "ok"
+
+
+def test_places_are_named_in_a_saved_site_from_the_command_line(folder, tmp_path):
+    site = shutil.copytree(folder / "site", tmp_path / "site")
+    assert "'Dock 3' is at (-0.20, 6.00)" in succeeds("place", "add", "Dock", 3, "--at", -0.2, 6, site=site).stdout
+    succeeds("place", "forget", "the ATM", site=site)
+    assert succeeds("place", "list", site=site).stdout.split() == "-0.20 6.00 Dock 3 4.00 6.00 sofa".split()
+    assert "--at X Y" in refusal("place", "add", "pier", site=site)
+    assert "holds no site" in refusal("place", "forget", "pier", site=tmp_path / "none")
+    with contextlib.closing(SiteStore(site)):
+        assert "in use" in refusal("place", "forget", "sofa", site=site)
+    assert not (tmp_path / "none").exists()
 
 
 @given(st.floats(0.1, 14.9), st.floats(0.1, 7.89) | st.floats(0.1, 0.29))

@@ -11,7 +11,7 @@ from sensor_msgs.msg import Image
 from aps_msgs.action import MoveTo
 from aps_msgs.msg import InstructionResult as Outcome
 from aps_msgs.msg import Viewpoint
-from aps_msgs.srv import Recall, ResetRobot
+from aps_msgs.srv import ForgetPlace, NamePlace, PreviewInstruction, Recall, ResetRobot
 from support.buildings import grid
 from support.commands import command_line, refusal, succeeds
 from support.ros import running
@@ -107,14 +107,47 @@ def test_stop_latches_and_the_old_instruction_never_resumes(probe, how):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "empty"), (" ?! \n", "empty"), ("go " * 10_000, "limit is 2000"), ("zzqx 走廊", "none of")],
-    ids=["empty", "blank", "long", "senseless"],
+    [
+        ("", "empty"),
+        (" ?! \n", "empty"),
+        ("go " * 10_000, "limit is 2000"),
+        ("zzqx 走廊", "none of"),
+        ("I left my keys at home", "no instruction"),
+    ],
+    ids=["empty", "blank", "long", "senseless", "chat"],
 )
 def test_a_bad_text_is_refused_with_its_cause(probe, text, cause):
     result = probe.say(text)
     assert (result.error_code, result.route) == (Outcome.INVALID, [])
     assert cause in result.error_msg
     assert probe.where() == "0_0"
+
+
+def test_a_name_works_at_once_and_commands_keep_to_the_graph(probe):
+    assert not probe.call(NamePlace, "name_place", name="Dock 3", elsewhere=True, x=2.0, y=2.0).error_msg
+    assert probe.say("go to dock 4").error_code == Outcome.NO_ROUTE and probe.where() == "0_0"
+    assert probe.say("go to dock three").confidence == 1 and probe.where() == "1_1"
+    assert not probe.say("come back").error_code and probe.where() == "0_0"
+    probe.reset("0_0")
+    assert not probe.say("turn left and go forward two metres").error_code and probe.where() == "0_1"
+    assert not probe.call(ForgetPlace, "forget_place", name="dock 3").error_msg
+    assert probe.say("go to dock three").error_code == Outcome.NO_ROUTE
+
+
+def test_a_preview_moves_nothing_and_is_the_route_then_driven(probe):
+    probe.trigger("stop")
+    probe.phase("halted")
+    preview = probe.call(PreviewInstruction, "preview_instruction", instruction=FAR)
+    refused = probe.call(PreviewInstruction, "preview_instruction", instruction="Don't go to the kitchen.")
+    assert not preview.error_code and preview.wording and probe.where() == "0_0" and not probe.results
+    assert refused.error_code == Outcome.INVALID and "where not to go" in refused.error_msg and refused.route
+    probe.trigger("start")
+    probe.phase("ready")
+    probe.publish(FAR)
+    probe.phase("navigating")
+    assert probe.call(PreviewInstruction, "preview_instruction", instruction=FAR).error_code == Outcome.BUSY
+    [result] = probe.until(lambda: probe.results)
+    assert (result.route, result.confidence) == (preview.route, preview.confidence)
 
 
 def test_the_bridge_refuses_to_jump(probe):

@@ -24,6 +24,9 @@ def test_replay_equals_follow_on_awkward_episodes_with_nothing_sourced(own_data,
     write_connectivity(own_data, "flat", graph)
     records = read(own_data / "R2R_val_unseen.json")
     records[0]["instructions"] = ["Stop.", "zzqx", "zzqx"]
+    commands = ["Turn around, go forward 4 m, turn left and go 2 m.", "Come back.", "Find the bed and come back."]
+    records[2]["instructions"] = commands
+    records[1]["instructions"][:2] = ["Go to the spaceship.", "Go to the fireplace."]
     records[1]["path"] = records[1]["path"][:1]
     records.append(episode(graph, "flat", 99, ["annex0_0", "annex1_0", "annex2_0", "annex2_1"]))
     for name in ("PYTHONPATH", "AMENT_PREFIX_PATH", "COLCON_PREFIX_PATH"):

@@ -24,7 +24,8 @@ from aps_sim.house.node import COLLISIONS, TRUE_POSE
 from aps_sim.house.picture import Drawn, draw_report
 from aps_sim.house.plan import build_house
 
-_DRIVEN = (InstructionResult.NONE, InstructionResult.MOVE_LIMIT, InstructionResult.BLOCKED)
+_REFUSED = (InstructionResult.INVALID, InstructionResult.NO_ROUTE)  # judged by where the robot stays
+_DRIVEN = (InstructionResult.NONE, InstructionResult.MOVE_LIMIT, InstructionResult.BLOCKED, *_REFUSED)
 _REST = 0.3  # seconds for the last pose to arrive
 
 

@@ -1,0 +1,146 @@
+"""What a text would make the robot do, and whether it is refused. Every interface asks here before any motion."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from aps_nav.errors import InstructionError, NoRouteError
+from aps_nav.geometry import Point, bearing, wrap
+from aps_nav.language.commands import Advance, GoTo, Order, Turn, parse_commands
+from aps_nav.language.names import name_key
+from aps_nav.language.tokens import check_instruction, is_stop
+from aps_nav.mapping.site import Site
+from aps_nav.planning.destinations import Destination
+from aps_nav.planning.imagined import Clearance, ImaginedRobot
+from aps_nav.planning.navigator import Journey, Navigator, Situation
+from aps_nav.planning.places import mentions, places_of
+from aps_nav.planning.sense import check_sense
+from aps_nav.planning.steering import Steering
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a robot sets off: the points from where it stands to just before a viewpoint, and the yaws it may have."""
+
+    site: Site
+    clearance: Clearance
+    viewpoint: str
+    lead_in: Sequence[Point]
+    yaws: Sequence[float]
+    origin: Destination | None = None  # where "come back" leads
+
+
+@dataclass(frozen=True)
+class Leg:
+    """A part of an intent: its own words, and any route for the speaker to word, with the yaw at its start."""
+
+    words: str
+    route: Sequence[str] = ()
+    yaw: float = 0.0
+
+
+@dataclass
+class Intent:
+    """Exact `orders`, or with none the navigator's best route. It is whole even beside a `refusal`."""
+
+    orders: list[Order]
+    route: list[str]
+    path: list[Point]
+    yaw: float  # at the end
+    confidence: float = 0.0
+    legs: list[Leg] = field(default_factory=list)
+    refusal: InstructionError | None = None
+
+    def wording(self, navigator: Navigator, site: Site) -> str:
+        """The intent in words. The speaker takes a moment, so it is asked only now."""
+        parts = []
+        for leg in self.legs:
+            parts.append(leg.words)
+            if leg.route:
+                parts.append(navigator.describe(Situation(site, leg.route[0], leg.yaw), leg.route))
+        return " ".join(filter(None, parts))
+
+
+def check_text(text: str) -> None:
+    """Refuse a text for which no route is even sought."""
+    check_instruction(text)
+    if is_stop(text):
+        raise InstructionError("the instruction says to halt, and names no way to go")
+
+
+def interpret(navigator: Navigator, text: str, start: Start, refuse: bool = True) -> Intent:
+    """Commands if the text is made of them, and else directions. Unless it may `refuse`, there is always a route."""
+    intent = rehearse(text, start)
+    if intent and not intent.refusal:
+        return intent
+    if intent and refuse and {type(order) for order in intent.orders} != {GoTo}:
+        return intent  # the navigator has no better way to do what the words say
+    guess = _directions(navigator, text, start)
+    if refuse:
+        guess.refusal = intent.refusal if intent else _objection(navigator, text, start.site, guess.confidence)
+    return guess
+
+
+def rehearse(text: str, start: Start) -> Intent | None:
+    """Obey a text's commands in thought, from the first yaw that lets them all be done. None if it is not commands."""
+    names = places_of(start.site).by_key
+    try:
+        orders = parse_commands(text, lambda phrase: bool(names) and name_key(phrase) in names)
+    except InstructionError as error:
+        return Intent([], [start.viewpoint], [start.lead_in[0]], start.yaws[0], refusal=error)
+    failures = []
+    for yaw in start.yaws if orders else ():
+        if not (intent := _imagine(text, orders, start, yaw)).refusal:
+            return intent
+        failures.append(intent)
+    return failures[0] if failures else None
+
+
+def _imagine(text: str, orders: list[Order], start: Start, yaw: float) -> Intent:
+    robot = ImaginedRobot(start.site, start.clearance, start.viewpoint, start.lead_in, yaw)
+    journey = Journey(text, robot, start.site)
+    steering, intent = Steering(journey, robot, start.origin, 0), Intent(orders, journey.route, robot.path, yaw)
+    done = 1
+    try:
+        for order in steering.obey(orders):
+            is_worded = len(journey.route) > done and not isinstance(order, Advance)
+            intent.legs.append(Leg(_words_of(order), journey.route[done - 1 :] if is_worded else (), intent.yaw))
+            done, intent.yaw = len(journey.route), robot.pose().yaw
+        intent.confidence = steering.confidence
+    except NoRouteError as error:
+        intent.refusal = error
+    return intent
+
+
+def _words_of(order: Order) -> str:
+    if isinstance(order, Turn):
+        return f"Turn {'left' if order.radians > 0 else 'right'} {abs(math.degrees(order.radians)):.4g} degrees."
+    if isinstance(order, Advance):
+        return f"Go forward {order.metres:.3g} m."
+    return f"Go to {order.phrase!r}." if isinstance(order, GoTo) else "Come back."
+
+
+def _directions(navigator: Navigator, text: str, start: Start) -> Intent:
+    site = start.site
+    preview = navigator.preview(text, [Situation(site, start.viewpoint, yaw) for yaw in start.yaws])
+    stops = [site.positions[viewpoint] for viewpoint in preview.route]
+    path = list(start.lead_in)
+    path.extend(stop[:2] for stop in stops if stop[:2] != path[-1])
+    first = last = start.yaws[0]
+    if len(stops) > 1:
+        first, last = min(start.yaws, key=lambda yaw: abs(wrap(yaw - bearing(*stops[:2])))), bearing(*stops[-2:])
+    leg = Leg(preview.wording) if preview.wording else Leg("", preview.route, first)
+    return Intent([], preview.route, path, last, preview.confidence, [leg])
+
+
+def _objection(navigator: Navigator, text: str, site: Site, confidence: float) -> InstructionError | None:
+    try:
+        if not mentions(text, site):
+            navigator.check(text)
+        check_sense(text, site)
+    except InstructionError as error:
+        return error
+    if confidence < navigator.least_confidence:
+        least = navigator.least_confidence
+        return NoRouteError(f"the instruction fits no route from here (confidence {confidence:.2f}, below {least:.2f})")
+    return None
