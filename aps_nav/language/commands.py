@@ -17,6 +17,7 @@ MOST_DEGREES = 360.0
 _A_BIT_METRES, _A_BIT_DEGREES = 0.5, 30.0
 _LONGEST_CLAUSE, _LONGEST_PHRASE = 30, 4  # words
 _SEPARATORS = ("and", "then", ",", ".")
+_COUNTED = SPACES | {"flight", "floor", "level", "opening", "exit", "corner", "row"}
 _NO_NOUNS = SMALL_WORDS | HEADINGS | RELATIONS | {*_SEPARATORS}
 
 
@@ -54,7 +55,7 @@ _POLITE = (
     "carefully|on the spot|in place|slowly|quickly"
 )
 _COURTESIES = re.compile(f"(?:(?:{_POLITE}) )*(.*?)(?:(?:{_POLITE}) )*")
-_WAITING = re.compile("(?:stop|wait|stay)(?: there| here)?|")
+_WAITING = re.compile("(?:stop|wait|stay)(?: there| here| still)?|(?:do not|don t) move|")
 
 _GO = "(?:go|move|drive|walk|head|travel|proceed|roll|come|continue|keep going)"
 _ROUGHLY = "(?:(?:for|by) )?(?:(?:about|roughly|approximately|exactly|another) )?"
@@ -79,7 +80,7 @@ _ABOUT_TURNS = re.compile(
 )
 _FULL_TURNS = re.compile(f"spin(?: {_ROUND})?|do a 360|(?:turn|spin)(?: {_ROUND})? in a (?:full )?circle")
 _TURNS = _patterns(
-    f"{_TURN} {_SIDE}(?: {_ANGLE})?",
+    f"{_TURN} {_SIDE}(?: {_ANGLE}| (?P<twice>twice))?",
     f"{_TURN}(?: {_ROUND})? {_ANGLE}(?: {_SIDE})?",
     f"{_SIDE} (?P<amount>{AMOUNT}) degrees",
     f"(?:make|do) a (?:(?P<amount>{AMOUNT}) degree )?{_SIDE} turn",
@@ -100,7 +101,8 @@ _RETURNS = re.compile(
 _DESTINATIONS = re.compile(
     f"(?:(?:{_GO}|navigate|get|return|run|make your way|(?:take|bring|lead|guide) (?:me|us))"
     "(?: back| over| straight| up| down| on)? to|(?:back )?to|(?:go (?:and )?)?(?:find|locate|look for|visit)|"
-    f"approach|show me|(?P<entering>enter|{_GO} (?:into|in to|inside))) (?P<phrase>.+)|{_GO} (?P<home>home)"
+    f"approach|show me|{_GO} (?:near|next to|close to)|"
+    f"(?P<entering>enter|{_GO} (?:into|in to|inside))) (?P<phrase>.+)|{_GO} (?P<home>home)"
 )
 
 
@@ -173,11 +175,12 @@ def _orders_of(clause: str, is_name: Callable[[str], bool], alone: bool = True) 
 
 def _can_be_counted(word: str) -> bool:
     """Whether a number of them is directions, as "two doors" is, rather than a slip such as "2 metrs"."""
-    return bool(kind_of([word])) or not {word, singular(word)}.isdisjoint(_NO_NOUNS | SPACES | {"flight", "time"})
+    return bool(kind_of([word])) or word in _NO_NOUNS or singular(word) in _COUNTED
 
 
 def _turn(parts: dict[str, str | None]) -> list[Order]:
     degrees = amount_of(parts["amount"]) if parts["amount"] else _A_BIT_DEGREES if parts.get("bit") else 90.0
+    degrees *= 2 if parts.get("twice") else 1
     if not 0 < degrees <= MOST_DEGREES:
         raise InstructionError(f"a turn must be of more than 0 and at most {MOST_DEGREES:g} degrees, not {degrees:g}")
     if not parts["side"] and degrees % 180:

@@ -50,6 +50,7 @@ FURNISHINGS = {
 }
 
 SPACES = _words("room rooms area space place spot zone")
+VAGUE = _words("home house building man woman people number few set pair time")  # in captions, but nowhere to go
 DETERMINERS = _words("the a an my our your some any nearest closest")
 PREPOSITIONS = _words(
     "to towards toward into onto in on at by near beside besides next of off from with without past through thru "

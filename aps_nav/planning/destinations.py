@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import networkx as nx
 
 from aps_nav.errors import NoRouteError
-from aps_nav.language.lexicon import FURNISHINGS, KINDS, QUALITIES, ROOMS, SPACES, kind_of, singular
+from aps_nav.language.lexicon import FURNISHINGS, KINDS, QUALITIES, ROOMS, SPACES, VAGUE, kind_of, singular
 from aps_nav.language.names import name_key
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.naming import suggestion
@@ -75,7 +75,7 @@ def _quarry(site: Site, words: Sequence[str]) -> Quarry:
         heads, details = KINDS[kind], [word for word in words[:first] if word not in SPACES]
     else:
         *details, head = words[: len(words) - is_room] or [""]
-        heads = (head,) if head not in QUALITIES | SPACES and has_seen(site, head) else ()
+        heads = (head,) if head not in QUALITIES | SPACES | VAGUE and has_seen(site, head) else ()
     seen = [detail for detail in details if has_seen(site, detail)]
     if not QUALITIES.union(seen).issuperset(details):
         return Quarry(())

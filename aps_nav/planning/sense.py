@@ -14,6 +14,7 @@ from aps_nav.language.lexicon import (
     ROOMS,
     SMALL_WORDS,
     SPACES,
+    VAGUE,
     kind_of,
     singular,
 )
@@ -41,7 +42,7 @@ _OPENERS = frozenset(
 )
 _SCENE_SETTERS = PREPOSITIONS | frozenset("once when after as upon before while if you your".split())
 _BREAKS = (*PUNCTUATION, "and", "then", "but")
-_DULL = SMALL_WORDS | QUALITIES | RELATIONS | frozenset("home house man woman people number few set pair time".split())
+_DULL = SMALL_WORDS | QUALITIES | RELATIONS | VAGUE
 _WAYFINDING = _DULL | HEADINGS | SPACES | _OPENERS | {*_BREAKS, "slight", "sharp", "hard"}
 
 _REQUEST = re.compile(r"\b((can|could|would|will) you|i (want|need|would like|d like) you to|let s)\b")
@@ -56,7 +57,8 @@ _NEGATION = re.compile(
 _FORBIDDING = re.compile(rf"(do not|don t|dont|never) ({'|'.join(_MOTIONS)})\b")
 _HEADING = re.compile(
     rf"\b({'|'.join(HEADINGS - {'right', 'back'})}|(turn|turning|go|walk) a?round|(the|first|next) (end|exit|corner)|"
-    rf"steps|wall|(right|back)(?! (to|now|away|answer|choice|thing|decision|in time)\b)|\d+ ({'|'.join(METRES)}))\b"
+    rf"steps|wall|(?<!the )(right|back)(?! (to|now|away|in time)\b)|"
+    rf"the (right|back)(?! (?!({'|'.join(SMALL_WORDS | RELATIONS)}|hand)\b)\w)|\d+ ({'|'.join(METRES)}))\b"
 )
 _PLACE = "<place>"  # it stands for a name, whose own words may be any
 
@@ -115,7 +117,7 @@ def _is_chore(clause: list[str]) -> bool:
 def _is_terse(tokens: list[str]) -> bool:
     """Whether a text is directions with no verb: "down the hall, second door on the left"."""
     nouns = [token for token in tokens if token not in _WAYFINDING and not token.isdecimal()]
-    is_statement = not {"i", "we", "it", "is", "are", "was", "were", "not", "no"}.isdisjoint(tokens)
+    is_statement = not {"i", "we", "you", "it", "is", "are", "was", "were", "not", "no"}.isdisjoint(tokens)
     is_known = all(noun == _PLACE or kind_of([noun]) for noun in nouns)
     return is_known and not is_statement and (bool(nouns) or len(HEADINGS.intersection(tokens)) > 1)
 

@@ -17,6 +17,8 @@ COMMANDS = {
     "make a U-turn": [ABOUT],
     "turn 180°": [ABOUT],
     "turn to your left": [LEFT],
+    "turn left twice": [ABOUT],
+    "go near the sofa": [GoTo("sofa")],
     "rotate clockwise": [RIGHT],
     "turn right by forty-five degrees": [Turn(-math.pi / 4)],
     "turn 270 degrees to the left": [Turn(1.5 * math.pi)],

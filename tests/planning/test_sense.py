@@ -12,6 +12,7 @@ REFUSED = {
         "Lorem ipsum dolor sit amet, consectetur adipiscing elit.", "Geh in die Küche und warte dort",
         "Ve a la cocina", "make me a sandwich", "turn on the radio", "tell me a joke about the kitchen", "1234",
         "We had dinner and left", "the quick brown fox jumps over the lazy dog", "Sorry, my back hurts",
+        "you left the door open",
     ],
     "question": ["what is the right answer", "Where is the kitchen?", "Did you go left?", "Should I turn right?"],
     "where not to go": [
@@ -21,7 +22,7 @@ REFUSED = {
     ],
     "names no direction": [
         "walk past the spaceship and stop at the volcano", "follow your dreams", "take a break", "go away",
-        "find the right answer", "leave me alone", "wait a minute", "go back to sleep",
+        "find the right answer", "leave me alone", "wait a minute", "go back to sleep", "use the right tool",
     ],
 }  # fmt: skip
 

@@ -8,9 +8,11 @@ import pytest
 from aps_nav.errors import BlockedError, MoveLimitError, NoRouteError
 from aps_nav.geometry import VIEW_YAWS, VIEWS
 from aps_nav.language.commands import parse_commands
+from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site, Tag
 from aps_nav.planning.destinations import find_destination
+from aps_nav.planning.imagined import ImaginedRobot
 from aps_nav.planning.navigator import Journey
 from aps_nav.planning.steering import Steering
 from aps_sim.robot import MatterportRobot
@@ -128,3 +130,17 @@ def test_a_blocked_edge_means_another_route_within_the_spare_moves():
     assert run(3).route == ["0_0", "1_0", "1_1", "2_1", "2_0", "3_0"]
     with pytest.raises(MoveLimitError):
         run(2)
+
+
+def test_a_drive_that_is_blocked_says_how_far_it_got_and_ends_the_sequence():
+    class Stopped(ImaginedRobot):
+        def drive_to(self, spot):
+            super().drive_to((0.8, 0.0))
+            raise BlockedError("an obstacle is in the way")
+
+    site = building(4, 1)
+    site.grid = Grid(np.zeros((1, 1), np.int8), 1.0, (0.0, 0.0))
+    robot = Stopped(site, lambda start, metres: metres, "0_0", [(0.0, 0.0)], 0.0)
+    with pytest.raises(BlockedError, match=r"stopped after 0.8 of 3.0 m"):
+        obey(site, "go forward 3 m and turn left", robot)
+    assert robot.pose() == (0.8, 0, 0)

@@ -3,8 +3,10 @@
 import json
 import math
 import shutil
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 from nav_msgs.msg import OccupancyGrid, Path
@@ -13,7 +15,7 @@ from visualization_msgs.msg import MarkerArray
 from aps_msgs.msg import InstructionResult as Outcome
 from aps_msgs.srv import GetSite
 from aps_nav.geometry import Pose, wrap
-from aps_nav.mapping.storage import read_site
+from aps_nav.mapping.storage import SiteStore, read_site
 from aps_nav.ros.node import LATCHED
 from aps_sim.house.plan import build_house
 from support.commands import succeeds
@@ -32,7 +34,9 @@ def backbone(tmp_path_factory):
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory, backbone):
     out = tmp_path_factory.mktemp("demo")
-    return out, succeeds("demo", "--json", count=2, adapt_steps=1, backbone=backbone, out=out)
+    return out, succeeds(
+        "demo", "--json", count=2, adapt_steps=1, backbone=backbone, landmark_sources="resnet", out=out
+    )
 
 
 @pytest.fixture
@@ -63,6 +67,56 @@ def test_the_site_covers_the_house_with_panoramas(explored):
     rooms = {house.room_at(*house.start.compose(Pose(*site.positions[name][:2]))[:2]) for name in site.observations}
     assert rooms >= set(house.rooms) and adapted.weights
     assert all(seen.features.shape == (36, 512) for seen in site.observations.values())
+
+
+@pytest.fixture
+def furnished(site):
+    """The same site, with the evidence that a trained camera would have had of the kitchen."""
+    house = build_house(0)
+    with closing(SiteStore(site)) as store:
+        for name, seen in list(store.site.observations.items()):
+            x, y, _ = house.start.compose(Pose(*store.site.positions[name][:2]))
+            is_inside = getattr(house.room_at(x, y), "kind", "") == "kitchen"
+            evidence = np.tile(np.float32([word == "kitchen" and is_inside for word in seen.words]), (36, 1))
+            store.site.add_observation(name, replace(seen, evidence=evidence))
+        store.commit()
+    return site
+
+
+def test_what_a_new_user_types_does_what_it_says(furnished, backbone, tmp_path):
+    with running(tmp_path, robot="house", site=furnished, backbone=backbone, repeat_window=0) as (stack, probe):
+        truth = Truth(probe)
+
+        def after(text, code=Outcome.NONE):
+            before, result = truth.pose, probe.say(text)
+            assert result.error_code == code, result.error_msg
+            probe.linger(0.2)
+            return before.inverse().compose(truth.pose)
+
+        probe.phase("ready")
+        start = truth.pose
+        for text in ("come back", "go to the spaceship", "go forward 50 metres"):
+            after(text, Outcome.NO_ROUTE)
+        after("don't go to the kitchen", Outcome.INVALID)
+        assert "wording: Go to 'kitchen'" in succeeds("say", "--preview", "kitchen", namespace=probe.namespace).stdout
+        assert truth.pose == start and not truth.commands
+
+        assert abs(after("Turn around!").yaw) == pytest.approx(math.pi, abs=0.08)
+        x, y = open_run()
+        turn = wrap(math.atan2(y, x) + start.yaw - truth.pose.yaw)
+        side = "left" if turn > 0 else "right"
+        assert after(f"turn {side} {abs(math.degrees(turn)):.1f} degrees") == pytest.approx((0, 0, turn), abs=0.08)
+        assert after("please go forward one and a half metres") == pytest.approx((1.5, 0, 0), abs=0.08)
+        succeeds("place", "add", "the mail room", namespace=probe.namespace)
+        mail_room = truth.pose
+        after("come back")
+        assert math.dist(truth.pose[:2], start[:2]) < 0.15
+        after("go to the kitchen")
+        assert build_house(0).room_at(*truth.pose[:2]).kind == "kitchen"
+        after("Go to the mailroom.")
+        assert math.dist(truth.pose[:2], mail_room[:2]) < 0.15 and truth.collisions == 0
+        stack.nodes()["graph_builder"].kill()
+    assert [tag.name for tag in read_site(furnished)[0].tags] == ["the mail room"]
 
 
 def test_turning_right_lowers_yaw_and_an_obstacle_is_kept_clear_of(site, backbone, tmp_path):
