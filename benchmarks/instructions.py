@@ -1,0 +1,113 @@
+"""How often the text rules refuse human instructions, and how often "go to the kitchen" ends in one.
+
+python benchmarks/instructions.py DATA
+
+DATA is an R2R folder with captions, regions/ and REVERIE_train.json. Only training buildings are read.
+"""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from aps_nav.datasets.captions import Captions, captions_path
+from aps_nav.datasets.connectivity import read_graph
+from aps_nav.datasets.episodes import read_episodes
+from aps_nav.errors import InstructionError, NoRouteError
+from aps_nav.geometry import COLUMNS, ROWS, VIEWS
+from aps_nav.language.commands import parse_commands
+from aps_nav.mapping.observation import Observation
+from aps_nav.mapping.site import Site
+from aps_nav.planning.destinations import find_destination
+from aps_nav.planning.sense import check_sense
+
+# The lines of region_label.txt that count for each phrase.
+REGIONS = {
+    "bathroom": (0, 18), "bedroom": (1,), "kitchen": (10,), "living room": (5, 11, 13), "dining room": (3,),
+    "office": (14,), "closet": (2,), "stairs": (17,),
+}  # fmt: skip
+THINGS = ("sofa", "fridge", "bed", "toilet", "fireplace", "piano", "tv", "sink")
+THING_WORDS = {"sofa": {"sofa", "couch"}, "fridge": {"refrigerator"}, "tv": {"tv", "television"}}
+CAMERA_WORDS = tuple(
+    "bathroom bedroom kitchen living dining stairs staircase window table bed couch toilet sink tub shower "
+    "refrigerator fireplace tv desk door piano curtains lamp closet patio pool cabinet cabinets shelves vase".split()
+)
+RECALL, FALSE_PER_TRUE = 0.4, 2.0
+STARTS = 3
+
+
+def count_refusals(path: Path) -> str:
+    """The shares that the text rules refuse on an empty site, and that the grammar reads."""
+    texts, refused, parsed = [episode.instruction for episode in read_episodes(path)], 0, 0
+    for text in texts:
+        try:
+            if parse_commands(text):
+                parsed += 1
+            else:
+                check_sense(text, Site())
+        except InstructionError:
+            refused += 1
+    return f"{path.name}: of {len(texts)}, {refused / len(texts):.2%} refused, {parsed / len(texts):.2%} are commands"
+
+
+def camera_grade(captions: dict[str, Observation], random: np.random.Generator) -> dict[str, Observation]:
+    """Few words, of which most sightings are lost and two in three are false. Each sighting spans 45°."""
+    truth = np.zeros((len(captions), 8, len(CAMERA_WORDS)), bool)
+    for views, seen in zip(truth, captions.values(), strict=True):
+        for channel, word in enumerate(CAMERA_WORDS):
+            if word in seen.words:
+                columns = seen.evidence[:, seen.words.index(word)].reshape(ROWS, COLUMNS)[:2].max(axis=0)
+                views[:, channel] = columns[np.arange(8) * COLUMNS // 8] > 0.5
+    kept = truth & (random.random(truth.shape) < RECALL)
+    reported = kept | (random.random(truth.shape) < FALSE_PER_TRUE * kept.mean())
+    offsets = (np.arange(VIEWS)[:, None] * 8 / COLUMNS - np.arange(8) + 4) % 8 - 4
+    evidence = (np.maximum(0, 1 - abs(offsets)) @ reported).clip(0, 1).astype(np.float32)
+    return {name: Observation(CAMERA_WORDS, views) for name, views in zip(captions, evidence, strict=True)}
+
+
+def look_up(site: Site, phrase: str, right: set[str], starts: list[str]) -> Counter[str]:
+    """How lookups from each start end, given the viewpoints that would be right."""
+    tally: Counter[str] = Counter()
+    for start in starts:
+        try:
+            outcome = "right" if find_destination(site, phrase, start).viewpoint in right else "wrong"
+        except NoRouteError:
+            outcome = "refused"
+        tally[outcome if right else f"absent {outcome}"] += 1
+    return tally
+
+
+def main(data: Path) -> None:
+    """Print the figures."""
+    for name in ("R2R_train.json", "REVERIE_train.json"):
+        print(count_refusals(data / name))
+    labels, random = json.loads((data / "regions" / "house_pano_info.json").read_text()), np.random.default_rng(0)
+    scans = sorted({episode.scan for episode in read_episodes(data / "R2R_train.json")})
+    tallies: dict[tuple[str, str], Counter[str]] = {}
+    for scan in [scan for scan in scans if captions_path(data, scan).exists()][1::2]:  # the others set the constants
+        site, source = read_graph(data, scan), Captions(data, scan)
+        captions = {name: source.observe(name) for name in sorted(site.positions)}
+        starts = random.choice([name for name in captions if site.graph[name]], STARTS).tolist()
+        rooms = {room: {name for name in captions if labels[scan].get(name) in REGIONS[room]} for room in REGIONS}
+        things = {
+            thing: {name for name, seen in captions.items() if THING_WORDS.get(thing, {thing}) & {*seen.words}}
+            for thing in THINGS
+        }
+        for grade, observations in (("captions", captions), ("camera-grade", camera_grade(captions, random))):
+            for name, seen in observations.items():
+                site.add_observation(name, seen)
+            for kind, answers in (("rooms", rooms), ("things", things)):
+                for phrase, right in answers.items():
+                    tallies.setdefault((kind, grade), Counter()).update(look_up(site, phrase, right, starts))
+    for (kind, grade), tally in sorted(tallies.items()):
+        present = tally["right"] + tally["wrong"] + tally["refused"]
+        absent = tally.total() - present
+        shares = ", ".join(f"{tally[outcome] / present:.0%} {outcome}" for outcome in ("right", "wrong", "refused"))
+        refused = tally["absent refused"] / absent
+        print(f"{kind}, {grade}: of {present} there, {shares}; of {absent} not there, {refused:.0%} refused")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
