@@ -1,6 +1,7 @@
 """A site's camera evidence, fused across viewpoints. After a change, only what is near it is worked out again."""
 
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 import networkx as nx
@@ -8,7 +9,7 @@ import numpy as np
 
 from aps_nav.geometry import Position
 from aps_nav.mapping.grid import Grid
-from aps_nav.mapping.landmarks import Landmark, gather
+from aps_nav.mapping.landmarks import Landmark, landmarks_led_by
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.outlook import REACH, Outlook
 from aps_nav.mapping.rays import window_around
@@ -33,7 +34,7 @@ class Fusion:
         self._sources: dict[str, tuple[Position, Observation]] = {}
         self._outlooks: dict[str, Outlook] = {}
         self._verdicts: dict[str, _Verdict] = {}
-        self._landmarks: list[Landmark] | None = None
+        self._landmarks: dict[str, list[Landmark]] = {}  # by the viewpoint that had the best sighting
 
     def update(
         self,
@@ -52,9 +53,10 @@ class Fusion:
             self._outlooks.pop(name, None)
         changed |= _differing(self._neighbours, neighbours)
         self._grid, self._neighbours, self._sources = grid, neighbours, sources
-        for name in self._around(changed):
+        for name in (touched := self._around(changed)):
             self._verdicts.pop(name, None)
-            self._landmarks = None
+        for name in self._around(touched):
+            self._landmarks.pop(name, None)
 
     def seen_from(self, viewpoint: str) -> Observation:
         """A viewpoint's live observation, raised where others agree and lowered where they should have."""
@@ -62,17 +64,24 @@ class Fusion:
 
     def landmarks(self) -> list[Landmark]:
         """All that has a place, likeliest first."""
-        if self._landmarks is None:
-            self._landmarks = gather(one for name in self._sources for one in self._verdict(name).sightings)
-        return list(self._landmarks)
+        for viewpoint in self._sources.keys() - self._landmarks.keys():
+            nearby = (one for outlook in self._near(viewpoint) for one in self._verdict(outlook.name).sightings)
+            self._landmarks[viewpoint] = landmarks_led_by(self._verdict(viewpoint).sightings, nearby)
+        found = (one for viewpoint in sorted(self._landmarks) for one in self._landmarks[viewpoint])
+        return sorted(found, key=attrgetter("probability"), reverse=True)
 
     def _verdict(self, viewpoint: str) -> _Verdict:
         if viewpoint not in self._verdicts:
             own = self._outlook(viewpoint)
-            near = map(self._outlook, sorted(self._sources.keys() & self._around([viewpoint]) - {viewpoint}))
-            testimony = Testimony(own, [one for one in near if abs(one.position[2] - own.position[2]) < _STOREY])
+            testimony = Testimony(own, [one for one in self._near(viewpoint) if one is not own])
             self._verdicts[viewpoint] = _Verdict(testimony.fused(), testimony.sightings())
         return self._verdicts[viewpoint]
+
+    def _near(self, viewpoint: str) -> list[Outlook]:
+        """The outlooks within a few edges on the same floor, the viewpoint's own included."""
+        height = self._outlook(viewpoint).position[2]
+        outlooks = (self._outlook(name) for name in sorted(self._around([viewpoint])) if name in self._sources)
+        return [one for one in outlooks if abs(one.position[2] - height) < _STOREY]
 
     def _outlook(self, viewpoint: str) -> Outlook:
         if viewpoint not in self._outlooks:

@@ -24,32 +24,38 @@ class Landmark:
     viewpoints: tuple[str, ...]
 
 
-def gather(sightings: Iterable[Sighting]) -> list[Landmark]:
-    """One landmark for each group of near sightings, likeliest first.
+def landmarks_led_by(own: Iterable[Sighting], nearby: Iterable[Sighting]) -> list[Landmark]:
+    """A landmark for each of a viewpoint's `own` sightings that no likelier one `nearby`, its own included, explains.
 
-    A sighting joins a group only if they have a witness in common, so like things on two sides of a wall stay apart.
-    One whose ray leads to a likelier landmark is explained by that, so rays that merely cross leave no ghost.
+    Two sightings are of one thing if they are near and have a witness in common, so like things on two sides of a
+    wall stay apart. A ray that leads to a likelier sighting is spent on that, so rays that cross leave no ghost.
     """
-    groups: list[list[Sighting]] = []
-    witnessed: dict[tuple[str, str], set[int]] = defaultdict(set)  # the groups of each word and viewpoint
-    for one in sorted(sightings, key=lambda one: (-one.probability, one.word, one.viewpoint, one.point)):
-        shared = {number for witness in one.witnesses for number in witnessed[one.word, witness]}
-        if near := [number for number in shared if math.dist(groups[number][0].point, one.point) <= _EXTENT]:
-            groups[min(near)].append(one)
-        elif not any(_leads_to(one, groups[number][0]) for number in witnessed[one.word, one.viewpoint]):
-            for witness in one.witnesses:
-                witnessed[one.word, witness].add(len(groups))
-            groups.append([one])
-    return list(map(_landmark_of, groups))
+    by_word: dict[str, list[Sighting]] = defaultdict(list)
+    for one in nearby:
+        by_word[one.word].append(one)
+    landmarks = []
+    for one in own:
+        rank, rivals = _rank(one), by_word[one.word]
+        if not any(_rank(other) > rank and (_is_same(one, other) or _leads_to(one, other)) for other in rivals):
+            landmarks.append(_landmark_of(one, [other for other in rivals if _is_same(one, other)]))
+    return landmarks
+
+
+def _rank(sighting: Sighting) -> tuple[float, str, tuple[float, float]]:
+    return sighting.probability, sighting.viewpoint, sighting.point
+
+
+def _is_same(first: Sighting, second: Sighting) -> bool:
+    return math.dist(first.point, second.point) <= _EXTENT and not first.witnesses.isdisjoint(second.witnesses)
 
 
 def _leads_to(sighting: Sighting, other: Sighting) -> bool:
     own, others = (math.atan2(y - sighting.eye[1], x - sighting.eye[0]) for x, y in (sighting.point, other.point))
-    return abs(wrap(own - others)) <= VIEW_STEP
+    return sighting.viewpoint in other.witnesses and abs(wrap(own - others)) <= VIEW_STEP
 
 
-def _landmark_of(group: list[Sighting]) -> Landmark:
-    best, total = group[0], sum(one.probability for one in group)
+def _landmark_of(best: Sighting, group: list[Sighting]) -> Landmark:
+    total = sum(one.probability for one in group)
     x, y = (sum(one.point[axis] * one.probability for one in group) / total for axis in (0, 1))
     viewpoints = best.witnesses.union(one.viewpoint for one in group)
     return Landmark(best.word, x, y, best.probability, tuple(sorted(viewpoints)))

@@ -133,10 +133,10 @@ class Site:
     def seen_from(self, viewpoint: str) -> Observation | None:
         """All the evidence that the site has at a viewpoint, for the models to read: the camera's and the tags'.
 
-        A live camera's evidence is first weighed against what other viewpoints saw at the same spots.
+        On a site with a grid, a live camera's evidence is first weighed against what others saw at the same spots.
         """
         seen = self.observations.get(viewpoint)
-        if seen and seen.is_live:
+        if seen and seen.is_live and self.grid is not None:  # with no walls to go by, fusion does harm
             seen = self._fresh_fusion().seen_from(viewpoint)
         if not self.tags:
             return seen

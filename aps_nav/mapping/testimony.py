@@ -12,10 +12,10 @@ from aps_nav.mapping.outlook import RAYS_A_COLUMN, REACH, Outlook, sight_lines
 CLEAR = 0.3  # the least evidence that counts as a sighting
 
 _MISS_DISTANCES, _MISS_WEIGHTS = (2.0, REACH), (0.7, 0.1)  # a far thing is easily missed, so silence says less
-_OWN_WEIGHT = 2.0  # witnesses that a view's own evidence is worth
+_OWN_WEIGHT = 4.0  # witnesses that a view's own evidence is worth
 _DOUBT = 0.5  # misses that are held against every landmark
 _LEAST_PARALLAX = 0.25  # the sine of the angle between two lines of sight, for their crossing to give a depth
-_RISING_ROWS = np.array([0.1, 0.1, 0.0], np.float32)  # where evidence goes that the view itself had none of
+_RISING_ROWS = np.array([0.0, 0.1, 0.0], np.float32)  # evidence that a direction had none of goes to its level view
 
 
 @dataclass(frozen=True)

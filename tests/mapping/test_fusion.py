@@ -34,13 +34,15 @@ def test_agreement_raises_evidence_in_that_direction_alone():
     site = site_of(TRIO, SOFA, ROOM)
     site.add_observation("v0", faint := camera(TRIO[0], SOFA, strength=0.3))
     evidence = site.seen_from("v0").evidence
-    assert evidence.max() > 0.4 and evidence.argmax() == faint.evidence.argmax()
+    assert evidence.max() > 0.4 and evidence[:, 0].argmax() % 12 == faint.evidence[:, 0].argmax() % 12
     assert not evidence[:, 1].any() and not evidence[[7, 19]].any() and not evidence[24:].any()
     assert site.observations["v0"] is faint
 
 
-def test_silence_lowers_evidence():
-    assert strongest(lone_sighting()) < 0.7
+def test_silence_lowers_evidence_but_only_on_a_grid():
+    assert strongest(lone_sighting()) < 0.75
+    site = lone_sighting(grid=None)
+    assert site.seen_from("v0") is site.observations["v0"]
 
 
 @pytest.mark.parametrize("excuse", ["wall", "storey", "vocabulary", "mask", "captions"])
@@ -91,16 +93,16 @@ def noise(random):
     return Observation(WORDS, random.random((VIEWS, len(WORDS)), np.float32) ** 8, backbone="resnet")
 
 
-@settings(max_examples=12)
+@settings(max_examples=10)
 @given(st.integers(0, 2**32))
 def test_the_result_does_not_depend_on_how_the_site_came_about(seed):
-    random, site = np.random.default_rng(seed), lattice(7, 2)
+    random, site = np.random.default_rng(seed), lattice(9, 2)
     for viewpoint in random.permutation(list(site.positions)).tolist():
         site.add_observation(viewpoint, noise(random))
     for _ in range(8):
         site.landmarks()
         first, second = random.choice(list(site.positions), 2).tolist()
-        west = random.uniform(0, 13)
+        west = random.uniform(0, 17)
         match random.integers(7):
             case 0:
                 site.add_observation(first, noise(random) if random.random() < 0.7 else Observation())
@@ -113,7 +115,7 @@ def test_the_result_does_not_depend_on_how_the_site_came_about(seed):
             case 4:
                 site.remove_edge(first, next(iter(site.graph[first]), second))
             case _:
-                site.grid = room(14, 4, (west, 0, west + 0.3, 3)) if random.random() < 0.8 else None
+                site.grid = room(18, 4, (west, 0, west + 0.3, 3)) if random.random() < 0.8 else None
     fresh = Site()
     fresh.grid = site.grid
     for viewpoint in reversed(site.positions):
