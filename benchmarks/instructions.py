@@ -18,9 +18,11 @@ from aps_nav.datasets.episodes import read_episodes
 from aps_nav.errors import InstructionError, NoRouteError
 from aps_nav.geometry import COLUMNS, ROWS, VIEWS
 from aps_nav.language.commands import parse_commands
+from aps_nav.language.returns import split_return
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
 from aps_nav.planning.destinations import find_destination
+from aps_nav.planning.intents import check_text
 from aps_nav.planning.sense import check_sense
 
 # The lines of region_label.txt that count for each phrase.
@@ -39,14 +41,15 @@ STARTS = 3
 
 
 def count_refusals(path: Path) -> str:
-    """The shares that the text rules refuse on an empty site, and that the grammar reads."""
+    """The shares that the text rules refuse on an empty site or take for a stop, and that the grammar reads."""
     texts, refused, parsed = [episode.instruction for episode in read_episodes(path)], 0, 0
     for text in texts:
         try:
+            check_text(text)
             if parse_commands(text):
                 parsed += 1
             else:
-                check_sense(text, Site())
+                check_sense(split_return(text)[0], Site())
         except InstructionError:
             refused += 1
     return f"{path.name}: of {len(texts)}, {refused / len(texts):.2%} refused, {parsed / len(texts):.2%} are commands"

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 
 from aps_nav.datasets.episodes import Episode
 from aps_nav.evaluation.results import Result
+from aps_nav.language.returns import split_return
 from aps_nav.language.tokens import is_stop
 from aps_nav.mapping.exploration import explore
 from aps_nav.mapping.robot import Robot, Steerable
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
+from aps_nav.planning.destinations import Destination
 from aps_nav.planning.intents import Start, rehearse
 from aps_nav.planning.navigator import Journey, Navigator, travel
-from aps_nav.planning.steering import Steering
+from aps_nav.planning.steering import Steering, come_back
 from aps_nav.stack.arguments import MAX_MOVES
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.settings import Adaptation
@@ -43,18 +45,30 @@ def follow(navigator: Navigator, episodes: Sequence[Episode], spawn: Spawn, site
         elif is_stop(episode.instruction):
             journey.look_around()
         elif site is None or not _obeys(journey, robot):
-            together.append(journey)
-    together.sort(key=lambda journey: len(journey.instruction))  # less padding
+            together.append((journey, robot))
+    together.sort(key=lambda pair: len(pair[0].instruction))  # less padding
     for first in range(0, len(together), BATCH):
-        list(travel(navigator, together[first : first + BATCH]))
+        _follow_directions(navigator, together[first : first + BATCH])
     for journey, robot in alone:
         journey.look_around()
         if not is_stop(journey.instruction) and not _obeys(journey, robot):
-            list(travel(navigator, [journey]))
+            _follow_directions(navigator, [(journey, robot)])
     return [
         Result.of_route(episode, journey.route, journey.site.positions)
         for episode, journey in zip(episodes, journeys, strict=True)
     ]
+
+
+def _follow_directions(navigator: Navigator, batch: Sequence[tuple[Journey, Steerable]]) -> None:
+    """Drive a batch with the navigator, and then bring back those that were told to come back."""
+    returning = []
+    for journey, robot in batch:
+        journey.instruction, comes_back = split_return(journey.instruction)
+        if comes_back:
+            returning.append((journey, robot, Destination(robot.locate().viewpoint, spot=robot.pose()[:2])))
+    list(travel(navigator, [journey for journey, _ in batch]))
+    for journey, robot, origin in returning:
+        list(come_back(journey, robot, origin, MAX_MOVES))
 
 
 def _obeys(journey: Journey, robot: Steerable) -> bool:

@@ -9,12 +9,16 @@ from aps_nav.errors import InstructionError
 from aps_nav.language.amounts import AMOUNT, amount_of, command_words
 from aps_nav.language.lexicon import DETERMINERS, HEADINGS, RELATIONS, SMALL_WORDS, SPACES, kind_of, singular
 from aps_nav.language.numbers import METRES
+from aps_nav.language.openers import from_first_verb, without_courtesies
+from aps_nav.language.tokens import is_pause, is_stop
 
 MAX_ORDERS = 20
 LEAST_METRES, MOST_METRES = 0.05, 100.0
 MOST_DEGREES = 360.0
 
 _A_BIT_METRES, _A_BIT_DEGREES = 0.5, 30.0
+_HALF_DEGREES = 45.0  # "half left"
+_LEAST_BARE_DEGREES = 5.0  # a smaller number with no unit may count turns
 _LONGEST_CLAUSE, _LONGEST_PHRASE = 30, 4  # words
 _SEPARATORS = ("and", "then", ",", ".")
 _COUNTED = SPACES | {"flight", "floor", "level", "opening", "exit", "corner", "row"}
@@ -49,23 +53,26 @@ class ComeBack:
 
 Order = Turn | Advance | GoTo | ComeBack
 
-_POLITE = (
-    "please|pls|kindly|now|just|robot|hey|hi|hello|ok|okay|thanks|thank you|for me|again|(?:can|could|would|will) you|"
-    "i (?:want|need|would like|d like) you to|let s|first|next|finally|after that|afterwards|"
-    "carefully|on the spot|in place|slowly|quickly"
-)
-_COURTESIES = re.compile(f"(?:(?:{_POLITE}) )*(.*?)(?:(?:{_POLITE}) )*")
-_WAITING = re.compile("(?:stop|wait|stay)(?: there| here| still)?|(?:do not|don t) move|")
+_WAITING = re.compile("(?:stop|wait|stay)(?: there| here| still)?|")
+_REWORDINGS = [
+    (re.compile(r"\bgoto\b"), "go to"),
+    (re.compile(r"\b(and|then) back(?=( again| here| please)*($| [,.]| and\b| then\b))"), r"\1 come back"),
+    (re.compile(r" (slowly|carefully|quickly|gently)\b"), ""),
+]
 
 _GO = "(?:go|move|drive|walk|head|travel|proceed|roll|come|continue|keep going)"
-_ROUGHLY = "(?:(?:for|by) )?(?:(?:about|roughly|approximately|exactly|another) )?"
+_HEDGE = "(?:about|roughly|approximately|approx|around|exactly|precisely|just|only|another|a further)"
+_ROUGHLY = f"(?:(?:for|by) )?(?:{_HEDGE} ){{0,2}}"
+_MORE = "(?:further|farther|more)"
 _A_BIT = "a bit|a little bit|a little|slightly"
 _SIDE = "(?:to )?(?:the |your )?(?P<side>left|right|(?:counter ?|anti ?)?clockwise)"
-_WAY = f"(?:(?:straight )?(?:forwards?|ahead)|straight(?: on)?|on|(?P<back>back(?:wards?)?)|{_SIDE})"
+_ONWARDS = f"(?:straight )?(?:forwards?|ahead)|straight(?: on)?|on|{_MORE}(?: forwards?| ahead)?"
+_WAY = f"(?:{_ONWARDS}|(?P<back>back(?:wards?)?)|{_SIDE})"
 _LENGTH = (
-    f"{_ROUGHLY}(?:(?P<amount>{AMOUNT})(?: (?P<unit>{'|'.join(METRES)})(?P<half> and a half)?)?|(?P<bit>{_A_BIT}))"
+    f"{_ROUGHLY}(?:(?P<amount>{AMOUNT})(?: more)?(?: (?P<unit>{'|'.join(METRES)})(?P<half> and a half)?)?|"
+    f"(?P<bit>{_A_BIT}))(?: {_MORE}| only| or so)?"
 )
-_ANGLE = f"{_ROUGHLY}(?:(?P<amount>{AMOUNT})(?: degrees?| deg)?|(?P<bit>{_A_BIT}))"
+_ANGLE = f"{_ROUGHLY}(?:(?P<amount>{AMOUNT})(?P<unit> degrees?| deg)?|(?P<bit>{_A_BIT}))"
 _TURN = "(?:turn|rotate|pivot|spin|face|look)"
 _ROUND = "(?:around|round|about)"
 
@@ -82,8 +89,10 @@ _FULL_TURNS = re.compile(f"spin(?: {_ROUND})?|do a 360|(?:turn|spin)(?: {_ROUND}
 _TURNS = _patterns(
     f"{_TURN} {_SIDE}(?: {_ANGLE}| (?P<twice>twice))?",
     f"{_TURN}(?: {_ROUND})? {_ANGLE}(?: {_SIDE})?",
-    f"{_SIDE} (?P<amount>{AMOUNT}) degrees",
-    f"(?:make|do) a (?:(?P<amount>{AMOUNT}) degree )?{_SIDE} turn",
+    f"{_SIDE} (?P<amount>{AMOUNT}) (?P<unit>degrees)",
+    f"(?:make|do|take|hang) (?:a|another) "
+    f"(?:(?P<amount>{AMOUNT}) (?:(?P<unit>degree) )?|(?P<bit>slight) |sharp |hard )?"
+    f"{_SIDE}(?: turn| hand turn)?",
 )
 _ADVANCES = _patterns(
     f"(?:{_GO} |step |advance )?{_WAY} {_LENGTH}",
@@ -108,14 +117,26 @@ _DESTINATIONS = re.compile(
 
 def parse_commands(text: str, is_name: Callable[[str], bool] = lambda phrase: False) -> list[Order]:
     """The orders that make up a whole text, or none. One that cannot be obeyed raises `InstructionError`."""
-    words = command_words(text)
+    if is_stop(text) or is_pause(text):
+        return []
+    # A line's end or an "&" may part two commands, or lie within one.
+    for reading in dict.fromkeys([text.replace("\n", " . ").replace("&", " and "), text]):
+        line = " ".join(from_first_verb(command_words(reading)))
+        for pattern, wording in _REWORDINGS:
+            line = pattern.sub(wording, line)
+        if orders := _parse(line.split(), is_name):
+            return orders
+    return []
+
+
+def _parse(words: list[str], is_name: Callable[[str], bool]) -> list[Order]:
     ends = [index for index, word in enumerate([*words, "."]) if word in _SEPARATORS]
     # For each word at which a clause may begin, the fewest clauses that lead there: a name may hold an "and".
     readings: dict[int, list[str]] = {0: []}
     for start in (0, *(end + 1 for end in ends)):
         for end in ends if start in readings else ():
             if start <= end <= start + _LONGEST_CLAUSE:
-                clause = _without_courtesies(words[start:end])
+                clause = without_courtesies(words[start:end])
                 if _WAITING.fullmatch(clause):
                     readings.setdefault(end + 1, readings[start])
                 elif _is_whole(clause) and _is_clause(clause, is_name):
@@ -127,11 +148,6 @@ def parse_commands(text: str, is_name: Callable[[str], bool] = lambda phrase: Fa
     if len(orders) > MAX_ORDERS:
         raise InstructionError(f"the instruction has {len(orders)} moves; the limit is {MAX_ORDERS}")
     return orders
-
-
-def _without_courtesies(words: list[str]) -> str:
-    match = _COURTESIES.fullmatch("".join(f"{word} " for word in words))
-    return match[1].strip() if match else ""
 
 
 def _is_whole(clause: str) -> bool:
@@ -180,6 +196,10 @@ def _can_be_counted(word: str) -> bool:
 
 def _turn(parts: dict[str, str | None]) -> list[Order]:
     degrees = amount_of(parts["amount"]) if parts["amount"] else _A_BIT_DEGREES if parts.get("bit") else 90.0
+    if parts["amount"] and not parts["unit"] and 0 < degrees < _LEAST_BARE_DEGREES:
+        if degrees != 0.5 or not parts["side"]:
+            raise InstructionError('say how far to turn, with a unit, as in "45 degrees"')
+        degrees = _HALF_DEGREES
     degrees *= 2 if parts.get("twice") else 1
     if not 0 < degrees <= MOST_DEGREES:
         raise InstructionError(f"a turn must be of more than 0 and at most {MOST_DEGREES:g} degrees, not {degrees:g}")

@@ -56,6 +56,11 @@ PREPOSITIONS = _words(
     "to towards toward into onto in on at by near beside besides next of off from with without past through thru "
     "across along around round up down over under behind between inside outside out beyond until till for opposite"
 )
+MOTIONS = _words(
+    "go goto walk turn head move drive proceed continue exit enter leave pass cross follow take make climb ascend "
+    "descend travel navigate approach reach return come step face veer bear stop wait stand stay find visit keep get "
+    "run roll advance circle hang swing curve start begin use locate look"
+)
 HEADINGS = _words(
     "left right straight forward forwards ahead back backward backwards upstairs downstairs north south east west "
     "clockwise"

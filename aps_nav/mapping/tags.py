@@ -1,6 +1,7 @@
 """A map's tags as landmark evidence: what a camera would report, if it saw all that is tagged."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 import shapely
 
 from aps_nav.geometry import COLUMNS, ROWS, VIEW_YAWS, VIEWS, wrap
+from aps_nav.language.lexicon import kind_of
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.grid import FREE, OCCUPIED, Grid
 from aps_nav.mapping.observation import Observation
@@ -23,6 +25,7 @@ _UNDERFOOT = 0.1  # metres within which a tag has no direction
 _SPACING = 1.0  # metres between the points that stand for a line or region, at most,
 _MIN_ACROSS, _MAX_ACROSS = 4, 100  # and the bounds on their number along it
 _INSET = 0.2  # metres by which a room's outline may overlap its neighbours
+_STAPLES = 64  # words that are listed even out of sight, since a closed vocabulary's size is its coverage
 
 
 def words_of(tag: Tag) -> list[str]:
@@ -38,6 +41,9 @@ class TagSight:
         self._words = tuple(sorted({word for tag in tags for word in words_of(tag)}))
         numbers = {word: number for number, word in enumerate(self._words)}
         self._numbers = [[numbers[word] for word in words_of(tag)] for tag in tags]
+        counts = Counter(number for own in self._numbers for number in own)
+        ranked = sorted(counts, key=lambda number: (not kind_of([self._words[number]]), -counts[number], number))
+        self._staples = set(ranked[:_STAPLES])
         shapes = [shape_of(tag) for tag in tags]
         self._shapes = shapely.STRtree(shapes)
         targets = [_targets(shape, grid) for shape in shapes]
@@ -55,7 +61,8 @@ class TagSight:
         visible = seen.visible.reshape(ROWS, COLUMNS).copy()
         visible[_LOW_ROWS] |= ~visible[_LOW_ROWS].any(axis=0)  # unmasking more would dilute the camera's evidence
         numbers = {word: number for number, word in enumerate(seen.words)}
-        new = tuple(word for word in self._words if word not in numbers)
+        listed = sorted(self._staples.union(self._cache[point]))
+        new = tuple(self._words[number] for number in listed if self._words[number] not in numbers)
         numbers.update({word: len(seen.words) + number for number, word in enumerate(new)})
         evidence = np.zeros((ROWS, COLUMNS, len(seen.words) + len(new)), np.float32)
         evidence[..., : len(seen.words)] = seen.evidence.reshape(ROWS, COLUMNS, -1)

@@ -11,6 +11,7 @@ from aps_nav.language.names import name_key
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.naming import suggestion
 from aps_nav.mapping.site import Site, Tag
+from aps_nav.mapping.tags import NEAR, shape_of
 from aps_nav.planning.places import places_of
 from aps_nav.planning.sightings import Quarry, has_seen, sightings
 
@@ -27,7 +28,7 @@ class Destination:
 
 def find_destination(site: Site, phrase: str, start: str) -> Destination:
     """The place of that name, or kind, that is nearest to a viewpoint by the graph. Raises `NoRouteError`."""
-    if tags := _tags_called(site, phrase):
+    if tags := _tags_called(site, phrase) or _tags_within(site, phrase.split()):
         places = places_of(site)
         found = [
             Destination(viewpoint, spot=tag.outline[0] if len(tag.outline) == 1 else None)
@@ -67,8 +68,19 @@ def _tags_called(site: Site, phrase: str) -> list[Tag]:
     return [tag for tag in site.tags if tag.name in fitting]
 
 
+def _tags_within(site: Site, words: Sequence[str]) -> list[Tag]:
+    """For "kitchen table", the tables that are in a kitchen, or else the one that is nearest beside it."""
+    for split in range(1, len(words)):
+        rooms, things = (_tags_called(site, " ".join(part)) for part in (words[:split], words[split:]))
+        shapes = [shape_of(room) for room in rooms]
+        gaps = {tag: shape_of(tag).distance(shapes).min() for tag in things} if shapes else {}
+        if gaps and (least := min(gaps.values())) <= NEAR:
+            return [tag for tag in things if gaps[tag] == least]
+    return []
+
+
 def _quarry(site: Site, words: Sequence[str]) -> Quarry:
-    """What the camera would have seen there. It has no words if the phrase holds one that the camera never saw."""
+    """What would be in sight there. It has no words if the phrase holds one that is neither seen nor tagged."""
     first, kind = next(((first, kind) for first in range(len(words)) if (kind := kind_of(words[first:]))), (0, ""))
     is_room = kind in ROOMS if kind else words[-1] in SPACES
     if kind:
@@ -76,7 +88,7 @@ def _quarry(site: Site, words: Sequence[str]) -> Quarry:
     else:
         *details, head = words[: len(words) - is_room] or [""]
         heads = (head,) if head not in QUALITIES | SPACES | VAGUE and has_seen(site, head) else ()
-    seen = [detail for detail in details if has_seen(site, detail)]
+    seen = [detail for detail in details if has_seen(site, detail) or _tags_called(site, detail)]
     if not QUALITIES.union(seen).issuperset(details):
         return Quarry(())
     forms = [form for head in heads for form in dict.fromkeys((head, singular(head), head + "s", head + "es"))]

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from aps_nav.errors import InstructionError, NoRouteError
 from aps_nav.geometry import Point, bearing, wrap
-from aps_nav.language.commands import Advance, GoTo, Order, Turn, parse_commands
+from aps_nav.language.commands import Advance, ComeBack, GoTo, Order, Turn, parse_commands
 from aps_nav.language.names import name_key
+from aps_nav.language.returns import split_return
 from aps_nav.language.tokens import check_instruction, is_stop
 from aps_nav.mapping.site import Site
 from aps_nav.planning.destinations import Destination
@@ -16,6 +17,7 @@ from aps_nav.planning.navigator import Journey, Navigator, Situation
 from aps_nav.planning.places import mentions, places_of
 from aps_nav.planning.sense import check_sense
 from aps_nav.planning.steering import Steering
+from aps_nav.stack.arguments import MAX_MOVES
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,14 @@ class Start:
     yaws: Sequence[float]
     origin: Destination | None = None  # where "come back" leads
 
+    @property
+    def destination(self) -> Destination:
+        """The start, as somewhere to come back to."""
+        return Destination(self.viewpoint, spot=self.lead_in[0])
+
 
 @dataclass(frozen=True)
-class Leg:
+class Stage:
     """A part of an intent: its own words, and any route for the speaker to word, with the yaw at its start."""
 
     words: str
@@ -41,23 +48,25 @@ class Leg:
 
 @dataclass
 class Intent:
-    """Exact `orders`, or with none the navigator's best route. It is whole even beside a `refusal`."""
+    """Exact `orders`, or with none the navigator's best route for `directions`. It is whole even beside a `refusal`."""
 
     orders: list[Order]
     route: list[str]
     path: list[Point]
     yaw: float  # at the end
     confidence: float = 0.0
-    legs: list[Leg] = field(default_factory=list)
+    stages: list[Stage] = field(default_factory=list)
     refusal: InstructionError | None = None
+    directions: str = ""
+    comes_back: bool = False  # after the directions
 
     def wording(self, navigator: Navigator, site: Site) -> str:
         """The intent in words. The speaker takes a moment, so it is asked only now."""
         parts = []
-        for leg in self.legs:
-            parts.append(leg.words)
-            if leg.route:
-                parts.append(navigator.describe(Situation(site, leg.route[0], leg.yaw), leg.route))
+        for stage in self.stages:
+            parts.append(stage.words)
+            if stage.route:
+                parts.append(navigator.describe(Situation(site, stage.route[0], stage.yaw), stage.route))
         return " ".join(filter(None, parts))
 
 
@@ -68,7 +77,7 @@ def check_text(text: str) -> None:
         raise InstructionError("the instruction says to halt, and names no way to go")
 
 
-def interpret(navigator: Navigator, text: str, start: Start, refuse: bool = True) -> Intent:
+def interpret(navigator: Navigator, text: str, start: Start, refuse: bool = True, max_moves: int = MAX_MOVES) -> Intent:
     """Commands if the text is made of them, and else directions. Unless it may `refuse`, there is always a route."""
     intent = rehearse(text, start)
     if intent and not intent.refusal:
@@ -77,7 +86,9 @@ def interpret(navigator: Navigator, text: str, start: Start, refuse: bool = True
         return intent  # the navigator has no better way to do what the words say
     guess = _directions(navigator, text, start)
     if refuse:
-        guess.refusal = intent.refusal if intent else _objection(navigator, text, start.site, guess.confidence)
+        guess.refusal = intent.refusal if intent else _objection(navigator, guess, start.site, max_moves)
+    if guess.comes_back:
+        _add_return(guess, start)
     return guess
 
 
@@ -104,7 +115,7 @@ def _imagine(text: str, orders: list[Order], start: Start, yaw: float) -> Intent
     try:
         for order in steering.obey(orders):
             is_worded = len(journey.route) > done and not isinstance(order, Advance)
-            intent.legs.append(Leg(_words_of(order), journey.route[done - 1 :] if is_worded else (), intent.yaw))
+            intent.stages.append(Stage(_words_of(order), journey.route[done - 1 :] if is_worded else (), intent.yaw))
             done, intent.yaw = len(journey.route), robot.pose().yaw
         intent.confidence = steering.confidence
     except NoRouteError as error:
@@ -121,19 +132,27 @@ def _words_of(order: Order) -> str:
 
 
 def _directions(navigator: Navigator, text: str, start: Start) -> Intent:
-    site = start.site
-    preview = navigator.preview(text, [Situation(site, start.viewpoint, yaw) for yaw in start.yaws])
+    site, (directions, comes_back) = start.site, split_return(text)
+    preview = navigator.preview(directions, [Situation(site, start.viewpoint, yaw) for yaw in start.yaws])
     stops = [site.positions[viewpoint] for viewpoint in preview.route]
     path = list(start.lead_in)
     path.extend(stop[:2] for stop in stops if stop[:2] != path[-1])
     first = last = start.yaws[0]
     if len(stops) > 1:
         first, last = min(start.yaws, key=lambda yaw: abs(wrap(yaw - bearing(*stops[:2])))), bearing(*stops[-2:])
-    leg = Leg(preview.wording) if preview.wording else Leg("", preview.route, first)
-    return Intent([], preview.route, path, last, preview.confidence, [leg])
+    stages = [Stage("", preview.route, first)]
+    return Intent([], preview.route, path, last, preview.confidence, stages, None, directions, comes_back)
 
 
-def _objection(navigator: Navigator, text: str, site: Site, confidence: float) -> InstructionError | None:
+def _add_return(intent: Intent, start: Start) -> None:
+    end = replace(start, viewpoint=intent.route[-1], lead_in=intent.path[-1:], origin=start.destination)
+    back = _imagine("", [ComeBack()], end, intent.yaw)
+    intent.route, intent.path = intent.route + back.route[1:], intent.path + back.path[1:]
+    intent.stages, intent.yaw, intent.refusal = intent.stages + back.stages, back.yaw, intent.refusal or back.refusal
+
+
+def _objection(navigator: Navigator, intent: Intent, site: Site, max_moves: int) -> InstructionError | None:
+    text, confidence, moves = intent.directions, intent.confidence, len(intent.route) - 1
     try:
         if not mentions(text, site):
             navigator.check(text)
@@ -143,4 +162,6 @@ def _objection(navigator: Navigator, text: str, site: Site, confidence: float) -
     if confidence < navigator.least_confidence:
         least = navigator.least_confidence
         return NoRouteError(f"the instruction fits no route from here (confidence {confidence:.2f}, below {least:.2f})")
+    if moves > max_moves:
+        return NoRouteError(f"the route takes {moves} moves, and `max_moves` is {max_moves}; give it in parts")
     return None

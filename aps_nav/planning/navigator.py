@@ -22,11 +22,10 @@ class Situation:
 
 @dataclass(frozen=True)
 class Preview:
-    """A route of viewpoints, the start included; how sure the navigator is of it, from 0 to 1; and any wording."""
+    """A route of viewpoints, the start included, and how sure the navigator is of it, from 0 to 1."""
 
     route: list[str]
     confidence: float
-    wording: str = ""
 
 
 class Navigator(Protocol):

@@ -9,7 +9,7 @@ from aps_nav.errors import ApsError, describe
 from aps_nav.geometry import Point, bearing, wrap
 from aps_nav.mapping.site import Site
 from aps_nav.planning.approach import Approach
-from aps_nav.planning.intents import Start, check_text, interpret
+from aps_nav.planning.intents import Intent, Start, check_text, interpret
 from aps_nav.planning.navigator import Navigator
 from aps_nav.planning.requests import Request
 from aps_nav.space.runs import saved_clearance
@@ -42,19 +42,28 @@ def plan_all(
                 raise request
             check_text(request.text)
             viewpoint, lead_in = approach.join((request.x, request.y))
+            yaws = _headings(site, viewpoint) if request.yaw is None else [wrap(request.yaw)]
+            intent = interpret(navigator, request.text, Start(site, clearance, viewpoint, lead_in, yaws))
         except ApsError as error:
             yield Plan("refused", reason=describe(error))
-            continue
-        yaws = _headings(site, viewpoint) if request.yaw is None else [wrap(request.yaw)]
-        intent = interpret(navigator, request.text, Start(site, clearance, viewpoint, lead_in, yaws))
-        yield Plan(
-            "refused" if intent.refusal else "ok",
-            intent.path,
-            round(intent.confidence, _DIGITS),
-            describe(intent.refusal) if intent.refusal else "",
-            intent.wording(navigator, site),
-            round(intent.yaw, _DIGITS),
-        )
+        else:
+            yield _plan_of(intent, navigator, site)
+
+
+def _plan_of(intent: Intent, navigator: Navigator, site: Site) -> Plan:
+    refusal: ApsError | None = intent.refusal
+    try:
+        wording = intent.wording(navigator, site)
+    except ApsError as error:
+        wording, refusal = "", refusal or error
+    return Plan(
+        "refused" if refusal else "ok",
+        intent.path,
+        round(intent.confidence, _DIGITS),
+        describe(refusal) if refusal else "",
+        wording,
+        round(intent.yaw, _DIGITS),
+    )
 
 
 def _headings(site: Site, viewpoint: str) -> list[float]:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile
+from itertools import dropwhile, groupby, pairwise, takewhile
 
-from aps_nav.errors import InstructionError
+from aps_nav.errors import InstructionError, NoRouteError
 from aps_nav.language.lexicon import (
     DETERMINERS,
     HEADINGS,
+    MOTIONS,
     PREPOSITIONS,
     QUALITIES,
     RELATIONS,
@@ -18,17 +19,14 @@ from aps_nav.language.lexicon import (
     kind_of,
     singular,
 )
-from aps_nav.language.numbers import METRES
-from aps_nav.language.tokens import PUNCTUATION, tokenize
+from aps_nav.language.numbers import METRES, with_digits
+from aps_nav.language.openers import from_first_verb, without_openers
+from aps_nav.language.tokens import PUNCTUATION, is_pause, tokenize
+from aps_nav.mapping.naming import suggestion
 from aps_nav.mapping.site import Site
 from aps_nav.planning.places import mentions
 from aps_nav.planning.sightings import has_seen
 
-_MOTIONS = frozenset(
-    "go walk turn head move drive proceed continue exit enter leave pass cross follow take make climb ascend descend "
-    "travel navigate approach reach return come step face veer bear stop wait stand stay find visit keep get run roll "
-    "advance circle hang swing curve start begin use locate look".split()
-)
 _CHORES = frozenset(
     "bring fetch grab pick put place clean wipe dust wash polish open close shut switch flip water check tell see "
     "pull push remove empty fill fold straighten adjust fix replace change sit touch light set lift raise lower "
@@ -36,16 +34,11 @@ _CHORES = frozenset(
     "rotate throw toss sweep vacuum dry lay lie stack slide hold flush drain refill rearrange arrange "
     "disinfect sanitize iron dispose mop unlock lock unroll dim trim feed spray repair reset restock organize".split()
 )
-_OPENERS = frozenset(
-    "please pls kindly now just robot hey hi hello ok okay so first next finally immediately slowly carefully quickly "
-    "simply slightly sharply directly also again lastly afterwards".split()
-)
 _SCENE_SETTERS = PREPOSITIONS | frozenset("once when after as upon before while if you your".split())
 _BREAKS = (*PUNCTUATION, "and", "then", "but")
 _DULL = SMALL_WORDS | QUALITIES | RELATIONS | VAGUE
-_WAYFINDING = _DULL | HEADINGS | SPACES | _OPENERS | {*_BREAKS, "slight", "sharp", "hard"}
+_WAYFINDING = _DULL | HEADINGS | SPACES | {*_BREAKS, "slight", "slightly", "sharp", "hard"}
 
-_REQUEST = re.compile(r"\b((can|could|would|will) you|i (want|need|would like|d like) you to|let s)\b")
 _QUESTION = re.compile(
     r"(what|whats|where|wheres|who|whose|why|how|which|is|are|am|was|were|does|did|has|can|could|should|shall|would|"
     r"may|(when|will|do|have) (i|we|they|is|are|do|does|did|will|can|should)|(do|have) you)\b"
@@ -54,53 +47,107 @@ _NEGATION = re.compile(
     r"((i|you|we) (\w+ )?)?(do not|don t|dont|not|never|no|cannot|can t|mustn t|shouldn t|won t|avoid|"
     r"stop (going|walking|driving|moving)|(stay|keep) (out|away|off|clear))\b|\w+ (not|nowhere|anywhere)\b"
 )
-_FORBIDDING = re.compile(rf"(do not|don t|dont|never) ({'|'.join(_MOTIONS)})\b")
-_HEADING = re.compile(
-    rf"\b({'|'.join(HEADINGS - {'right', 'back'})}|(turn|turning|go|walk) a?round|(the|first|next) (end|exit|corner)|"
-    rf"steps|wall|(?<!the )(right|back)(?! (to|now|away|in time)\b)|"
-    rf"the (right|back)(?! (?!({'|'.join(SMALL_WORDS | RELATIONS)}|hand)\b)\w)|\d+ ({'|'.join(METRES)}))\b"
-)
+_FORBIDDING = re.compile(rf"(do not|don t|dont|never) ({'|'.join(MOTIONS)})\b")
+_LENGTH = re.compile(rf"\b(\d+|a|few|couple|couple of|several) (more )?({'|'.join(METRES)})\b")
+_FEATURE = re.compile(r"\b(upstairs|downstairs|(the|first|next|far|other) (end|exit|corner)|steps|walls?)\b")
+_END = r"(?= [,.]| and\b| then\b| but\b|$)"
+_UNOBEYABLE = {
+    "the robot keeps no clock, and never moves later; send the instruction when it should go": re.compile(
+        r"\b((\d+|few|couple|of|some|several) (seconds|secs?|s|minutes?|mins?|hours?|hrs?)|"
+        r"an? (sec|minute|hour|moment|while)|"
+        rf"(in|after|wait|for) (a|1) (second|bit){_END}|in a (second|bit) (?=go|turn|walk|move)|"
+        r"\d+ (pm|am|p \. m)|(^|(?<=[,.] ))at \d+ o clock|at \d+ o clock$|"
+        r"at (noon|midnight)|tomorrow|tonight|later|not yet|(when|until|till|after|once) i (say|tell))\b"
+    ),
+    "the instruction takes back what it says; send only what the robot should do": re.compile(
+        rf"\b(never ?mind|(forget|scratch|ignore|cancel) (it|that|this){_END}|just kidding|i mean|i meant)\b|"
+        rf"[,.] ((actually|sorry)\b|(no|nope|wait no|no wait|cancel|abort|don t|do not){_END})|"
+        rf"\b(do not|don t|dont) move( at all| yet)?{_END}|\bwithout moving{_END}"
+    ),
+    '"come back" can only end directions; send the rest as another instruction': re.compile(
+        r"\b(come back|return)( here)?( [,.]| and| then)+ (?!stop|wait|please|thank)\w"
+    ),
+}
+_GOAL = re.compile(r"(goto|(go|walk|head|move|drive|navigate|take me)( over| back| straight)? (to|into)|find) (.+)")
+_STAYS = ("stop", "wait", "stay", "stand")
 _PLACE = "<place>"  # it stands for a name, whose own words may be any
 
 
 def check_sense(text: str, site: Site) -> None:
-    """Refuse a text that does not tell the robot to go somewhere, or names nothing that it knows."""
+    """Refuse a text that does not tell the robot to go somewhere now, or names nothing that it knows."""
     tokens = tokenize(text)
     for mention in reversed(mentions(text, site)):
         tokens[mention.first : mention.last + 1] = [_PLACE]
-    tokens = _REQUEST.sub("", " ".join(tokens)).split()
-    clauses = list(_clauses(tokens))
+    tokens = from_first_verb([word.text for word in with_digits(tokens)])
+    line = " ".join(tokens)
+    clauses = list(_clauses(_LENGTH.sub("1", line).split()))
+    _check_mood(clauses)
+    for reason, pattern in _UNOBEYABLE.items():
+        if pattern.search(line):
+            raise InstructionError(reason)
+    motions = list(filter(_is_motion, clauses))
+    if is_pause(text) or {clause[0] for clause in motions} == {"stay"}:
+        raise InstructionError("the text says to wait, so the robot stays where it is; send the way to go by itself")
+    _check_labels(tokens, site)
+    words = [word for clause in clauses for word in clause]
+    if not motions:
+        if not (_has_place(words) and any(map(_is_chore, clauses))) and not _is_terse(words):
+            raise InstructionError("the text is no instruction in English: it names no way to go")
+        return
+    _check_goal([clause for clause in motions if clause[0] not in _STAYS], site)
+    if not _names_a_landmark(words, site):
+        raise InstructionError(
+            "the instruction names no place or thing that the robot knows; name one, or give exact commands, "
+            'such as "turn left and go forward 2 metres"'
+        )
+
+
+def _check_mood(clauses: list[list[str]]) -> None:
     opening = " ".join(clauses[0]) if clauses else ""
     preamble = takewhile(lambda clause: not _is_motion(clause), clauses)  # a later "don't" only adds to directions
     if _NEGATION.match(opening) or any(_FORBIDDING.match(" ".join(clause)) for clause in preamble):
         raise InstructionError("the instruction says where not to go; say where to go")
     if _QUESTION.match(opening):
         raise InstructionError('that is a question; the robot takes directions, such as "go to the kitchen"')
-    has_place = any(_is_place(tokens, index) for index in range(len(tokens)))
-    if any(map(_is_motion, clauses)):
-        if not (has_place or _HEADING.search(" ".join(tokens)) or _names_a_thing(tokens, site)):
-            raise InstructionError("the instruction names no direction, and no place or thing that the robot knows")
-    elif not (has_place and any(map(_is_chore, clauses))) and not _is_terse(tokens):
-        raise InstructionError("the text is no instruction in English: it names no way to go")
+
+
+def _check_labels(tokens: list[str], site: Site) -> None:
+    """Refuse "Dock 4" on a site that has other docks. The names that it does have are no longer among the tokens."""
+    names = ([word.text for word in with_digits(tokenize(name))] for name in {tag.name for tag in site.tags})
+    stems = {stem for name in names for stem, label in pairwise(name) if label.isdecimal() or len(label) == 1}
+    words = [token for token in tokens if token != "number"]
+    for stem, label, following in zip(words, words[1:], [*words[2:], ""], strict=False):
+        is_label = label.isdecimal() or (len(label) == 1 and label not in "ais.,")
+        is_count = following in METRES or (following.endswith("s") and kind_of([following]))
+        if stem in stems and stem.isalpha() and stem not in SMALL_WORDS and is_label and not is_count:
+            name = f"{stem} {label}"
+            raise NoRouteError(f"no place is named {name!r}{suggestion(site, name)}")
+
+
+def _check_goal(moves: list[list[str]], site: Site) -> None:
+    """Refuse directions whose only move is to something unknown, whatever they say is beside it."""
+    if len(moves) == 1 and "go" not in moves[0][1:] and (goal := _GOAL.fullmatch(" ".join(moves[0]))):
+        named = dropwhile(DETERMINERS.__contains__, goal[5].split())
+        words = list(takewhile(lambda word: word not in SMALL_WORDS, named))
+        if words and (HEADINGS | RELATIONS | SPACES | VAGUE).isdisjoint(words) and not _names_a_landmark(words, site):
+            raise NoRouteError(f"the robot has not seen {' '.join(words)!r}, and no place has that name")
 
 
 def _clauses(tokens: Sequence[str]) -> Iterator[list[str]]:
     """The stretches between stops and conjunctions, without the words that only open them."""
     for is_break, group in groupby(tokens, _BREAKS.__contains__):
-        words = list(group)
-        start = next((index for index, word in enumerate(words) if word not in _OPENERS), len(words))
-        if not is_break and words[start:]:
-            yield words[start:]
+        if not is_break and (words := without_openers([word for word in group if word != "slightly"])):
+            yield words
 
 
 def _is_motion(clause: list[str]) -> bool:
     """Whether a clause commands a motion, as "walk on" and "at the sofa turn left" do, and "I walk" does not."""
     first, second = [*clause, ""][:2]
-    if first in _MOTIONS:
+    if first in MOTIONS:
         is_idiom = (first, second) in (("turn", "on"), ("turn", "off"), ("make", "me"), ("make", "sure"))
         return not is_idiom and (first not in ("make", "get") or bool(second in PREPOSITIONS or HEADINGS & {*clause}))
     sets_the_scene = first in _SCENE_SETTERS or first.endswith("ing")
-    verbs = [index for index, word in enumerate(clause) if word in _MOTIONS and clause[index - 1] not in DETERMINERS]
+    verbs = [index for index, word in enumerate(clause) if word in MOTIONS and clause[index - 1] not in DETERMINERS]
     return sets_the_scene and bool(verbs) and not {"i", "we", "they", "not", "t", "never"} & {*clause[: verbs[0]]}
 
 
@@ -109,7 +156,7 @@ def _is_chore(clause: list[str]) -> bool:
     first = clause[0]
     if first == "tell":
         return not {"if", "whether", "what", "how"}.isdisjoint(clause[:3])
-    return first in _CHORES | _MOTIONS or (
+    return first in _CHORES | MOTIONS or (
         first in PREPOSITIONS and not _CHORES.isdisjoint(clause) and "i" not in clause
     )
 
@@ -119,14 +166,16 @@ def _is_terse(tokens: list[str]) -> bool:
     nouns = [token for token in tokens if token not in _WAYFINDING and not token.isdecimal()]
     is_statement = not {"i", "we", "you", "it", "is", "are", "was", "were", "not", "no"}.isdisjoint(tokens)
     is_known = all(noun == _PLACE or kind_of([noun]) for noun in nouns)
-    return is_known and not is_statement and (bool(nouns) or len(HEADINGS.intersection(tokens)) > 1)
+    return is_known and not is_statement and bool(nouns)
 
 
-def _is_place(tokens: list[str], index: int) -> bool:
-    return tokens[index] in (_PLACE, "room") or kind_of(tokens[index : index + 1]) in ROOMS
+def _has_place(tokens: list[str]) -> bool:
+    return any(token in (_PLACE, "room") or kind_of([token]) in ROOMS for token in tokens)
 
 
-def _names_a_thing(tokens: list[str], site: Site) -> bool:
-    words = set(tokens) - _DULL - _MOTIONS - {*PUNCTUATION}
+def _names_a_landmark(tokens: list[str], site: Site) -> bool:
+    if _has_place(tokens) or _FEATURE.search(" ".join(tokens)):
+        return True
+    words = set(tokens) - _DULL - MOTIONS - HEADINGS - {*METRES}
     tagged = {singular(word) for tag in site.tags for word in tokenize(tag.name) if word.isalpha() and len(word) > 1}
     return any(kind_of([word]) or singular(word) in tagged or has_seen(site, word) for word in words)

@@ -7,7 +7,7 @@ import networkx as nx
 
 from aps_nav.errors import BlockedError, MoveLimitError, NoRouteError
 from aps_nav.geometry import Point, Pose, Position, wrap
-from aps_nav.language.commands import Advance, GoTo, Order, Turn
+from aps_nav.language.commands import Advance, ComeBack, GoTo, Order, Turn
 from aps_nav.mapping.robot import Steerable
 from aps_nav.mapping.site import Site
 from aps_nav.planning.destinations import Destination, find_destination
@@ -31,7 +31,7 @@ class Steering:
 
     def __init__(self, journey: Journey, robot: Steerable, origin: Destination | None, spare_moves: int) -> None:
         self._journey, self._robot, self._site = journey, robot, journey.site
-        self._origin, self._allowed = origin, spare_moves
+        self._origin, self._allowed = origin, journey.moves + spare_moves
         self.confidence = 1.0
 
     def obey(self, orders: Sequence[Order]) -> Iterator[Order]:
@@ -149,6 +149,13 @@ class Steering:
         if self._here == goal and math.dist(self._robot.pose()[:2], positions[goal][:2]) <= _AT_VIEWPOINT:
             return []
         return _shortest_way(self._site, self._here, goal)
+
+
+def come_back(journey: Journey, robot: Steerable, origin: Destination, spare_moves: int) -> Iterator[Order]:
+    """Return from directions that were followed to their end."""
+    if journey.arrived:
+        journey.arrived = False
+        yield from Steering(journey, robot, origin, spare_moves).obey([ComeBack()])
 
 
 def _shortest_way(site: Site, start: str, goal: str) -> list[str]:

@@ -24,6 +24,7 @@ class Gate:
         self.preparation = State(phase=State.WAITING, detail="starting up")
         self.own: State | None = None  # READY or FAULT, once the navigator has tried to load its part
         self.following = ""
+        self.previewing = False
         self.stop_pending = False  # "stop" was heard, and the robot has yet to confirm it
 
     @property
@@ -45,6 +46,11 @@ class Gate:
             return State(phase=State.ADAPTING, progress=1.0, detail="loading the adapted navigator")
         return State(phase=State.NAVIGATING, detail=self.following) if self.following else self.own
 
+    @property
+    def is_moving(self) -> bool:
+        """Whether the robot follows an instruction, or explores."""
+        return self.state.phase in (State.NAVIGATING, State.EXPLORING)
+
     def check(self) -> None:
         """Refuse an instruction, unless the stack is ready for one."""
         state = self.state
@@ -62,6 +68,8 @@ class Gate:
         if self.following or not (self.own and self.own.phase == State.READY):
             self.check()
             raise OutcomeError(InstructionResult.BUSY, "the robot is still coming to a halt")
+        if self.previewing:
+            raise OutcomeError(InstructionResult.BUSY, "another preview is being worked out")
 
 
 class EchoFilter:

@@ -9,11 +9,11 @@ from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult, State
 from aps_msgs.srv import PreviewInstruction
 from aps_nav.errors import ApsError, InstructionError, describe
-from aps_nav.language.tokens import check_instruction, is_stop
+from aps_nav.language.tokens import check_instruction, is_pause, is_stop
 from aps_nav.planning.intents import check_text
 from aps_nav.ros import names
 from aps_nav.ros.diagnostics import Diagnostics
-from aps_nav.ros.gate import EchoFilter, Gate
+from aps_nav.ros.gate import EchoFilter, Gate, OutcomeError
 from aps_nav.ros.messages import header_now, state_now
 from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, StackNode
 from aps_nav.ros.pilot import Errand, Pilot, code_of
@@ -95,7 +95,11 @@ class NavigatorNode(StackNode):
         try:
             check_text(request.instruction)
             self._gate.check_preview()
-            await self.offload(lambda: self._pilot.preview(request.instruction, response))
+            self._gate.previewing = True
+            try:
+                await self.offload(lambda: self._pilot.preview(request.instruction, response))
+            finally:
+                self._gate.previewing = False
         except Exception as error:  # the node stays up, and the caller hears why
             response.error_code, response.error_msg = code_of(error), describe(error)
         return response
@@ -104,6 +108,9 @@ class NavigatorNode(StackNode):
         try:
             if is_stop(errand.text):
                 self._halt()
+            elif self._gate.is_moving and is_pause(errand.text):
+                self._halt()
+                raise OutcomeError(InstructionResult.HALTED, "the robot is halted; run `aps-nav start` to resume")
             else:
                 self._admit(errand)
                 await self._follow(errand)

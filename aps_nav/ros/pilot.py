@@ -1,7 +1,10 @@
 """The navigator node's work on its worker thread: loading what it needs, and driving one instruction."""
 
 import math
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from aps_msgs.action import FollowInstruction
@@ -25,13 +28,14 @@ from aps_nav.mapping.site import Place
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.intents import Intent, Start, interpret
 from aps_nav.planning.navigator import Journey, Navigator, travel
-from aps_nav.planning.steering import Steering
+from aps_nav.planning.steering import Steering, come_back
 from aps_nav.ros.gate import OutcomeError
 from aps_nav.ros.messages import pose_message, viewpoint_message
 from aps_nav.ros.node import StackNode
 from aps_nav.ros.remote import RemoteRobot
 
 _SET_OFF = 0.1  # metres from its start, beyond which an instruction has moved the robot
+_LONGEST_WAIT = 5.0  # seconds that an instruction may wait for a preview to end
 _CODES: dict[type[Exception], int] = {
     InstructionError: InstructionResult.INVALID,
     NoRouteError: InstructionResult.NO_ROUTE,
@@ -55,6 +59,7 @@ class Errand:
     text: str
     goal: Any = None
     halted: bool = False  # it stays so after a `start`: an old instruction never resumes
+    heard: float = field(default_factory=time.monotonic)
     result: InstructionResult = field(default_factory=InstructionResult)
 
     def __post_init__(self) -> None:
@@ -103,7 +108,7 @@ class Pilot:
     def preview(self, text: str, response: PreviewInstruction.Response) -> None:
         """Say what an instruction would do. Any refusal is raised once the rest is filled in."""
         site = self._robot.site
-        intent = interpret(self.navigator, text, self._start(), self._refuse)
+        intent = interpret(self.navigator, text, self._start(), self._refuse, self._max_moves)
         response.route = [viewpoint_message(name, site.positions[name]) for name in intent.route]
         response.path = [pose_message(Pose(*point)).position for point in intent.path]
         response.yaw, response.confidence = float(intent.yaw), float(intent.confidence)
@@ -113,8 +118,10 @@ class Pilot:
 
     def drive(self, errand: Errand) -> None:
         """Follow an instruction unless it is refused, and fill in its result as the robot goes."""
+        if time.monotonic() - errand.heard > _LONGEST_WAIT:
+            raise OutcomeError(InstructionResult.BUSY, "a preview held the instruction up; send it again")
         self._errand, result, start = errand, errand.result, self._start()
-        intent = interpret(self.navigator, errand.text, start, self._refuse)
+        intent = interpret(self.navigator, errand.text, start, self._refuse, self._max_moves)
         result.confidence = float(intent.confidence)
         if intent.refusal:
             raise intent.refusal
@@ -127,13 +134,13 @@ class Pilot:
                 )
                 errand.goal.publish_feedback(news)
 
-        journey = Journey(errand.text, self._robot, self._robot.site, record)
+        journey = Journey(intent.directions or errand.text, self._robot, self._robot.site, record)
         try:
-            self._carry_out(intent, journey)
+            self._carry_out(intent, journey, start)
         finally:
             result.distance, result.pose = float(journey.distance), pose_message(self._robot.last_pose)
             if self._remember and len(intent.path) > 1:
-                self._set_off = Destination(start.viewpoint, spot=start.lead_in[0])
+                self._set_off = start.destination
 
     def _start(self) -> Start:
         """Where the robot is now. Only now is it sure whether an instruction that was cut short had moved it."""
@@ -144,9 +151,12 @@ class Pilot:
         self._set_off = None
         return Start(robot.site, robot.clearance, place.viewpoint, [pose[:2]], [place.yaw], self._origin)
 
-    def _carry_out(self, intent: Intent, journey: Journey) -> None:
+    def _carry_out(self, intent: Intent, journey: Journey, start: Start) -> None:
         steering = Steering(journey, self._robot, self._origin, self._max_moves)
+        steps: Iterator[object]
         steps = steering.obey(intent.orders) if intent.orders else travel(self.navigator, [journey], self._max_moves)
+        if intent.comes_back:
+            steps = chain(steps, come_back(journey, self._robot, start.destination, self._max_moves))
         try:
             for _ in steps:
                 self._check()

@@ -39,6 +39,19 @@ COMMANDS = {
     "back up a bit": [ABOUT, Advance(0.5)],
     "go back 2 m": [ABOUT, Advance(2)],
     "move one metre to the right": [RIGHT, Advance(1)],
+    "go forward just 1 m": [Advance(1)],
+    "go forward only around 1 m": [Advance(1)],
+    "go slowly forward 2 m": [Advance(2)],
+    "go 1 m further": [Advance(1)],
+    "go forward one more metre": [Advance(1)],
+    "go forward 2 meters and back": [Advance(2), ComeBack()],
+    "goto kitchen and back again": [GoTo("kitchen"), ComeBack()],
+    "take a left": [LEFT],
+    "hang a sharp right": [RIGHT],
+    "make a left turn": [LEFT],
+    "take a slight left": [Turn(math.radians(30))],
+    "turn half left": [Turn(math.pi / 4)],
+    "turn left 2 degrees": [Turn(math.radians(2))],
     "come back": [ComeBack()],
     "go back to where you started": [ComeBack()],
     "go back to the kitchen": [GoTo("kitchen")],
@@ -76,9 +89,18 @@ def test_some_destinations_are_commands_only_alone(text):
     assert parse(text) == [GoTo(ALONE[text])] and not parse(f"turn left, {text}")
 
 
+@pytest.mark.parametrize("opener", ["no,", "No, no,", "actually", "alright", "I want to", "Oh, sorry, could you"])
+def test_an_opener_is_passed_over(opener):
+    assert parse(f"{opener} take a left and go to the kitchen") == [LEFT, GoTo("kitchen")]
+
+
+def test_a_line_may_end_within_a_command():
+    assert parse("go forward\n2 m") == [Advance(2)]
+
+
 @given(
     st.lists(st.sampled_from(sorted(COMMANDS)), min_size=1, max_size=6),
-    st.sampled_from([" and ", ", ", ". ", " then ", ", and then ", "; after that "]),
+    st.sampled_from([" and ", ", ", ". ", " then ", ", and then ", "; after that ", "\n", " & "]),
     st.sampled_from(["{}", "Please {}.", "Hey robot, could you {}?", "{}, thanks!", "ok now {} and wait there"]),
     st.sampled_from([str, str.upper, str.title]),
 )
@@ -120,6 +142,8 @@ def test_other_text_is_left_to_the_navigator(text):
         ("go forward two metrs", "no unit"),
         ("go forward for 5 seconds", "no unit"),
         ("back up", "how far"),
+        ("turn left a few", "how far to turn"),
+        ("turn 1/4 right", "how far to turn"),
         ("turn 90 degrees", "left or right"),
         ("turn left 720 degrees", "at most 360"),
         ("turn left -30 degrees", "more than 0"),

@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -81,6 +82,14 @@ def test_tags_join_the_cameras_evidence_without_weakening_it():
     views = World.of_sites([site], Senses("landmarks", 3, ("lamp", "sofa", "bed"))).views[0]
     assert views[np.array([EAST, NORTH, SOUTH]) - COLUMNS].tolist() == [[0.5, 0.5, 0], [0, 1, 0], [0, 0, 1]]
     assert site.observations["a"].words == ("lamp", "sofa")
+
+
+def test_memory_follows_the_words_in_sight_and_coverage_does_not():
+    names = ["".join(letters) for letters in product("bcdfghjklm", repeat=3)]
+    site = two_rooms(*(Tag(name, ((19.5, 3.0),)) for name in names), Tag("sofa", ((13.0, 3.0),)), Tag("zz", ((9, 3),)))
+    assert len(site.seen_from("a").words) < 70 and evidence(site, "a", "zz")[WEST] == 1
+    assert evidence(site, "b", names[-1]).any()
+    assert World.of_sites([site], Senses("landmarks", 2, ("lamp", "sofa"))).coverage.tolist() == [0.5, 0.5]
 
 
 def test_features_survive_the_tags():

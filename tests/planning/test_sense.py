@@ -3,6 +3,7 @@ import pytest
 from aps_nav.datasets.episodes import read_episodes
 from aps_nav.errors import InstructionError
 from aps_nav.mapping.site import Site, Tag
+from aps_nav.planning.intents import check_text
 from aps_nav.planning.sense import check_sense
 
 REFUSED = {
@@ -14,15 +15,16 @@ REFUSED = {
         "We had dinner and left", "the quick brown fox jumps over the lazy dog", "Sorry, my back hurts",
         "you left the door open",
     ],
+    "not seen": ["go back to sleep"],
     "question": ["what is the right answer", "Where is the kitchen?", "Did you go left?", "Should I turn right?"],
     "where not to go": [
         "don't go to the kitchen", "Please do not turn left", "never enter the bedroom", "stay out of the kitchen",
         "I don't want you to go upstairs", "can you not go to the kitchen", "you must not leave the room",
         "go anywhere but the kitchen", "Avoid the stairs", "Whatever you do, don't go to the kitchen",
     ],
-    "names no direction": [
+    "names no place": [
         "walk past the spaceship and stop at the volcano", "follow your dreams", "take a break", "go away",
-        "find the right answer", "leave me alone", "wait a minute", "go back to sleep", "use the right tool",
+        "find the right answer", "leave me alone", "Go straight ahead.", "use the right tool",
     ],
 }  # fmt: skip
 
@@ -36,7 +38,7 @@ def test_a_text_that_is_no_instruction_is_refused(text, cause):
 @pytest.mark.parametrize(
     "text",
     [
-        "Go straight ahead.",
+        "Go straight to the end.",
         "Could you walk past the sofa and wait?",
         "With the bed on your left walk out.",
         "Down the hall, second door on the left.",
@@ -51,7 +53,7 @@ def test_directions_pass(text):
 
 def test_a_name_is_known_once_it_is_given():
     site, text = Site(), "Walk past What Cheer and wait."
-    with pytest.raises(InstructionError, match="names no direction"):
+    with pytest.raises(InstructionError, match="names no place"):
         check_sense(text, site)
     site.tags = [Tag("What Cheer", ((0.0, 0.0),))]
     assert check_sense(text, site) is None
@@ -61,6 +63,7 @@ def test_few_human_instructions_are_refused(shared_data):
     episodes, refused = read_episodes(shared_data / "r2r" / "R2R_train.json")[::7], 0
     for episode in episodes:
         try:
+            check_text(episode.instruction)
             check_sense(episode.instruction, Site())
         except InstructionError:
             refused += 1

@@ -150,6 +150,27 @@ def test_a_preview_moves_nothing_and_is_the_route_then_driven(probe):
     assert (result.route, result.confidence) == (preview.route, preview.confidence)
 
 
+def test_a_pause_halts_only_a_moving_robot_and_directions_come_back(probe):
+    assert probe.say("wait").error_code == Outcome.INVALID
+    preview = probe.call(PreviewInstruction, "preview_instruction", instruction=f"{FAR} Then come back.")
+    result = probe.say(f"{FAR} Then come back.")
+    assert (result.error_code, result.route, probe.where()) == (Outcome.NONE, preview.route, "0_0")
+    assert result.distance > 0
+    goal = probe.instruct(FAR)
+    probe.phase("navigating")
+    probe.publish("wait, stairs")
+    assert probe.finish(goal.get_result_async()).result.outcome.error_code == Outcome.HALTED
+    probe.phase("halted")
+
+
+def test_previews_do_not_queue(probe):
+    client = probe.node.create_client(PreviewInstruction, "preview_instruction")
+    probe.until(client.service_is_ready)
+    futures = [client.call_async(PreviewInstruction.Request(instruction=FAR * 20)) for _ in range(8)]
+    codes = [probe.finish(future).error_code for future in futures]
+    assert Outcome.BUSY in codes[1:] and codes[0] != Outcome.BUSY
+
+
 def test_the_bridge_refuses_to_jump(probe):
     move = probe.send_goal(MoveTo, "move_to", target=Viewpoint(name="3_2"))
     assert "not next to" in probe.finish(move.get_result_async()).result.error_msg

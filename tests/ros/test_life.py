@@ -53,7 +53,7 @@ def test_the_gate_opens_only_after_exploring_and_adapting(data, tmp_path):
 
 
 def test_a_repeating_publisher_is_followed_once_and_moves_are_limited(data, tmp_path):
-    with running(tmp_path, data=data, max_moves=1, repeat_window=5) as (_, probe):
+    with running(tmp_path, data=data, max_moves=1, refuse_unclear=False, repeat_window=5) as (_, probe):
         probe.phase("ready")
         probe.reset("0_0")
         first = probe.say(TEXT)

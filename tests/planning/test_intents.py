@@ -1,0 +1,141 @@
+"""What whole texts make a robot do, in `plan` and `follow` alike."""
+
+import pytest
+
+from aps_nav.datasets.episodes import Episode
+from aps_nav.errors import ApsError
+from aps_nav.evaluation.follow import follow
+from aps_nav.mapping.observation import Observation
+from aps_nav.mapping.site import Site, Tag
+from aps_nav.planning.intents import Start, interpret
+from aps_nav.planning.navigator import Preview
+from aps_nav.planning.plans import plan_all
+from aps_nav.planning.requests import Request
+from aps_sim.robot import MatterportRobot
+from support.buildings import grid
+
+ROUTE, DIRECTIONS = ["0_0", "1_0", "2_0"], "Walk past the sofa"
+
+
+class Credulous:
+    """A navigator that takes `ROUTE` for any text, and keeps the texts."""
+
+    least_confidence = 0.0
+
+    def __init__(self):
+        self.heard = []
+
+    def check(self, instruction):
+        pass
+
+    def reset(self, instructions):
+        self.heard += instructions
+
+    def act(self, situations):
+        return [dict(zip(ROUTE, [*ROUTE[1:], None], strict=True))[at.viewpoint] for at in situations]
+
+    def preview(self, instruction, situations):
+        self.heard.append(instruction)
+        return Preview(ROUTE, 0.5)
+
+    def describe(self, situation, route):
+        return "Walk."
+
+
+@pytest.fixture
+def site():
+    graph, site = grid(12, 2), Site("made up")
+    for name, position in graph.nodes(data="position"):
+        site.add_viewpoint(name, position)
+        site.add_observation(name, Observation())
+    for edge in graph.edges:
+        site.add_edge(*edge)
+    spots = [("kitchen", 18), ("table", 2), ("table", 20), ("stairs", 8), ("Dock 3", 12), ("Lab A", 14), ("door", 6)]
+    site.tags = [Tag(name, ((float(x), 0.0),)) for name, x in spots]
+    return site
+
+
+def planned(site, text, navigator=None):
+    return next(plan_all(navigator or Credulous(), site, [Request(text, 0.0, 0.0, 0.0)]))
+
+
+REFUSED = {
+    "says to halt": ["Stop! Stairs!", "don't move. kitchen", "Stairs! Stop!", "stop, don't go to the kitchen"],
+    "says to wait": [
+        "wait, stairs", "stay in this room", "look out, stairs", "stairs, wait", "watch out for the stairs",
+        "careful, stairs", "stay in the kitchen", "wait", "cancel", "hold on, go to the kitchen", "stairs ahead",
+    ],
+    "where not to go": ["no, stairs!", "no go to the kitchen", "no, don't go to the kitchen"],
+    "takes back": [
+        "turn left but don't move", "go to the kitchen. never mind", "go to the kitchen, no, the stairs",
+        "turn left, actually turn right", "go to the kitchen. don't move", "go to the kitchen, scratch that",
+        "go to the kitchen, sorry, the stairs",
+    ],
+    "no clock": [
+        "in ten minutes go to the kitchen", "wait 5 seconds then turn left", "go to the kitchen at 5 pm",
+        "go to the kitchen at three o'clock", "tomorrow, go to the kitchen", "go to the kitchen when I say so",
+        "wait 5s then go to the kitchen",
+    ],
+    "exact commands": [
+        "go forward", "go left", "go forward 2-3 meters", "go forward 2 m at 0.1 m/s", "walk 2 or 3 yards",
+        "go two steps diagonally", "Walk straight ahead and stop.",
+    ],
+    "no place is named": ["go to Dock 4 and stop by the door", "pass the door and wait at dock four", "pass Lab B"],
+    "not seen 'spaceship'": ["go to the spaceship on the left", "walk to the spaceship by the door and stop"],
+    "can only end": ["walk past the sofa, come back and turn left"],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "cause"), [(text, cause) for cause in REFUSED for text in REFUSED[cause]])
+def test_a_text_that_must_not_drive_is_refused(site, text, cause):
+    assert cause in planned(site, text).reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Stop at the door",
+        "Wait by the door.",
+        "go to Dock 3 and stop by the door",
+        "go to the door on the left",
+        "No, walk past the sofa",
+        "Take the door at your 2 o'clock and go on 2 m",
+    ],
+)
+def test_directions_go_to_the_navigator(site, text):
+    answer = planned(site, text)
+    assert (answer.reason, answer.confidence) == ("", 0.5)
+
+
+def test_a_thing_is_told_from_its_like_by_its_room(site):
+    assert [planned(site, f"go to the {thing}").path[-1] for thing in ("table", "kitchen table")] == [(2, 0), (20, 0)]
+
+
+@pytest.mark.parametrize("ending", [" and come back", ", then return.", " and back", ". Come back here, please!"])
+def test_directions_may_end_by_coming_back(site, ending):
+    navigator, text = Credulous(), DIRECTIONS + ending
+    answer = planned(site, text, navigator)
+    assert (answer.status, [x for x, _ in answer.path]) == ("ok", [0, 2, 4, 2, 0]) and "Come back" in answer.wording
+
+    def spawn(viewpoint, yaw):
+        return MatterportRobot(site, lambda *_: Observation(), viewpoint, yaw)
+
+    [result] = follow(navigator, [Episode("1", "flat", ("0_0",), 0.0, text)], spawn, site)
+    assert [name for name, *_ in result.trajectory] == [*ROUTE, "1_0", "0_0"] and navigator.heard == [DIRECTIONS] * 2
+
+
+def test_a_route_of_too_many_moves_is_refused_before_the_first(site):
+    start = Start(site, lambda pose, metres: metres, "0_0", [(0.0, 0.0)], [0.0])
+    assert "takes 2 moves" in str(interpret(Credulous(), DIRECTIONS, start, max_moves=1).refusal)
+    assert not interpret(Credulous(), DIRECTIONS + " and come back", start, max_moves=2).refusal
+    assert not interpret(Credulous(), DIRECTIONS, start, refuse=False, max_moves=1).refusal
+
+
+@pytest.mark.parametrize(("method", "has_path"), [("preview", False), ("describe", True)])
+def test_a_failure_spoils_only_its_own_request(site, monkeypatch, method, has_path):
+    def fail(*_):
+        raise ApsError("it broke")
+
+    monkeypatch.setattr(Credulous, method, fail)
+    broken, turn = plan_all(Credulous(), site, [Request(text, 0, 0, 0) for text in (DIRECTIONS, "turn left")])
+    assert (broken.reason, bool(broken.path), turn.status) == ("it broke", has_path, "ok")
