@@ -1,13 +1,17 @@
 """Landmarks as RViz markers."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
+from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Header
+from visualization_msgs.msg import Marker, MarkerArray
 
 from aps_nav.geometry import Pose
 from aps_nav.mapping.landmarks import Landmark
-from aps_nav.ros.display import landmark_markers
+from aps_nav.ros.display import Display, landmark_markers
+from support.sightings import room, site_of
 
 
 def test_likely_landmarks_are_drawn_in_the_pose_frame_and_near_ones_share_a_label():
@@ -20,3 +24,12 @@ def test_likely_landmarks_are_drawn_in_the_pose_frame_and_near_ones_share_a_labe
     assert [(label.id, label.text) for label in labels] == [(0, "sofa\ncouch"), (1, "sink")]
     assert (labels[1].pose.position.x, labels[1].pose.position.y) == pytest.approx((1, 5))
     assert landmark_markers(found[3:], Header(), Pose()) == []
+
+
+def test_a_site_is_shown_with_its_landmarks_in_place_of_the_last():
+    sent = []
+    display = Display(SimpleNamespace(create_publisher=lambda *_: SimpleNamespace(publish=sent.append)))
+    display.show_site(site_of([(1.5, 2), (3.5, 2)], [("sofa", 2.5, 4)], room(5, 4)), Header(), Pose())
+    first, *_, label = deserialize_message(serialize_message(sent[0]), MarkerArray).markers
+    assert first.action == Marker.DELETEALL and label.text == "sofa"
+    assert (label.pose.position.x, label.pose.position.y) == pytest.approx((2.5, 4), abs=0.4)
