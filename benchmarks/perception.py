@@ -17,6 +17,7 @@ import torch
 from perception_fit import LEAST_POSITIVES, calibrate, caption_counts
 from perception_views import LABELLED, ROOMS, SCORED, Remembered, read_half
 
+from aps_nav.geometry import COLUMNS
 from aps_nav.perception.backbone import RESNET50, load_backbone
 from aps_nav.perception.clarity import clarity
 from aps_nav.perception.defaults import CPU_SOURCES, CUDA_SOURCES, build_extractor, load_source, parse_sources
@@ -43,7 +44,7 @@ SPOILED: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "blurred by 3% of the width": lambda picture: cv2.GaussianBlur(picture, (0, 0), picture.shape[1] * 3 / 100),
 }
 SPOILED_STRIDE = 7  # every so many views of the test half
-BEARING_HOUSE, BEARING_WORDS = 2, ("sofa", "bed", "refrigerator", "toilet")
+BEARING_SEEDS, BEARING_WORDS = range(4, 20), ("sofa", "bed", "refrigerator", "toilet")
 
 
 @cache
@@ -151,16 +152,29 @@ def report_speed() -> None:
         print(f"{robot}, {sources}: {time.process_time() - began:.1f} s;", *clear)
 
 
+def sightings(evidence: np.ndarray) -> list[np.ndarray]:
+    """A word's clear evidence (36,), split into runs of neighbouring headings, each (12,)."""
+    headings = evidence.reshape(-1, COLUMNS).max(axis=0)
+    clear = headings > CLEAR
+    starts = clear & ~np.roll(clear, 1)
+    runs = starts.cumsum() % max(starts.sum(), 1)
+    return [headings * clear * (runs == run) for run in set(runs[clear])]
+
+
 def report_bearings() -> None:
-    """With the house's default extractor: the error in each piece's bearing, in views, or "-" if it is not seen."""
-    house, extractor = build_house(BEARING_HOUSE), build_extractor("house", "", CPU_SOURCES, CPU)
-    poses = dict(portraits(house))
+    """With the house's extractor: the bearing error in views of each piece's nearest sighting, and of them all."""
+    extractor = build_extractor("house", "", CPU_SOURCES, CPU)
+    pieces = {word: (house, pose) for house in map(build_house, BEARING_SEEDS) for word, pose in portraits(house)}
     for kind, height in product(SIZES, (0.3, 1.5)):
-        camera, errors = Camera(house, kind, height), []
+        errors = []
         for word in BEARING_WORDS:
-            observation = extractor.observe_packed(panorama_at(camera, poses[word]._replace(yaw=poses[word].yaw + 2)))
-            evidence = observation.evidence[:, observation.words.index(word)]
-            errors.append(f"{word} {bearing_error(evidence, poses[word].yaw):.1f}" if evidence.any() else f"{word} -")
+            house, facing = pieces[word]
+            seen = extractor.observe_packed(
+                panorama_at(Camera(house, kind, height), facing._replace(yaw=facing.yaw + 2))
+            )
+            evidence = seen.evidence[:, seen.words.index(word)]
+            nearest = min((bearing_error(one, facing.yaw) for one in sightings(evidence)), default=np.inf)
+            errors.append(f"{word} {nearest:.1f} / {bearing_error(evidence, facing.yaw):.1f}")
         print(f"{kind} at {height} m:", ", ".join(errors))
 
 

@@ -16,7 +16,7 @@ from aps_nav.datasets.captions import captions_path
 from aps_nav.perception.fusion import Calibration
 from aps_nav.perception.words import WORDS_OF_THING
 
-LEAST_POSITIVES = 3  # a thing with fewer, or with no labels, gets the pooled calibration
+LEAST_POSITIVES = 3  # a thing with fewer starts from the pooled calibration, and one with no labels keeps it
 MOST_PREVALENT = 0.2  # listings are full of cabinets and windows; no thing is expected in more of a robot's views
 ROBOT_VIEW_WEIGHT = 2.0  # of a view that is not from a listing
 WEIGHT_SPREAD, OFFSET_SPREAD = 0.3, 1.5  # how far a thing may stray from the shared model: a share, and log-odds
@@ -24,7 +24,7 @@ WIDE_SPREAD = 10.0  # of the shared model itself
 # A probability means the same for all things, but each phrase has its own level of false alarm: this percentile
 # of its scores in the views that are not known to hold the thing.
 BY_PHRASE, ALARM_PERCENTILE = "siglip", 90
-POOLED_SHIFTS = (-2.5, 0.5)  # log-odds: the most by which a thing without labels is taken to be rarer, and commoner
+POOLED_SHIFTS = (-4.0, 0.0)  # log-odds: the most by which a thing without labels is taken to be rarer, and commoner
 DECIMALS = 4
 
 
@@ -77,6 +77,9 @@ def _fit(
     table[:, -1] += (commonness - commonness[rare].mean()).clip(*POOLED_SHIFTS)
     for column in np.flatnonzero(known):
         table[column] = regress([column], shared, spread)
+    for column in np.flatnonzero(np.isin(things, LABELLED) & ~known):
+        # Views without a thing tell its offset, but not its weights.
+        table[column] = regress([column], table[column], np.append(spread[:-1] / WIDE_SPREAD, OFFSET_SPREAD))
     weights = table[:, :-1] / deviation
     excess = logit(prevalence.clip(MOST_PREVALENT)) - logit(MOST_PREVALENT)
     return np.column_stack([weights, table[:, -1] - (weights * usual).sum(axis=1) - excess])

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from aps_nav.geometry import COLUMNS, ROWS
+from aps_nav.geometry import COLUMNS
 from aps_nav.perception.extractor import strongest
 from aps_nav.perception.source import fit_photo
 from aps_nav.perception.words import THINGS
 
 _PANORAMA_SIZE, _PHOTO_SIZE = (2048, 1024), (960, 720)
-_IN_A_PHOTO, _IN_A_VIEW = 15, 6  # the most labels
+_IN_A_PHOTO, _IN_A_COLUMN = 15, 8  # the most labels
 _FONT, _FONT_SCALE, _LINE, _MARGIN = cv2.FONT_HERSHEY_SIMPLEX, 0.55, 24, 6
 _LABEL_WIDTH = 164  # pixels; a panorama has room for 12 side by side
 _PAPER, _BAR, _INK = (32, 32, 32), (0, 120, 70), (255, 255, 255)
@@ -19,20 +19,17 @@ _AHEAD = COLUMNS // 4  # the column that looks along yaw 0
 
 
 def draw(image: np.ndarray, words: Sequence[str], evidence: np.ndarray) -> np.ndarray:
-    """An RGB image with `Extractor.evidence` on it: a list on a photo, and on a panorama one for each view."""
+    """An RGB image with `Extractor.evidence` on it: a list on a photo, and on a panorama one below each heading."""
     if len(evidence) == 1:
         canvas = fit_photo(image, _PHOTO_SIZE)[0]
         _write(canvas, _MARGIN, _MARGIN, _labels(words, evidence)[:_IN_A_PHOTO])
         return canvas
     canvas = cv2.resize(image, _PANORAMA_SIZE, interpolation=cv2.INTER_AREA)
     width, height = _PANORAMA_SIZE
-    step = width / COLUMNS
-    for view in range(len(evidence)):
-        row, column = divmod(view, COLUMNS)
-        x, y = (width / 2 + (column - _AHEAD) * step) % width, height / 2 - (row - ROWS // 2) * step
-        labels = _labels(words, evidence[view : view + 1])[:_IN_A_VIEW]
-        left, top = round(x - _LABEL_WIDTH / 2), round(y - len(labels) * _LINE / 2)
-        for shift in (0, width):  # the view behind lies across both edges
+    for column in range(COLUMNS):
+        left = round((width / 2 + (column - _AHEAD) * width / COLUMNS) % width - _LABEL_WIDTH / 2)
+        labels, top = _labels(words, evidence[column::COLUMNS])[:_IN_A_COLUMN], height - _IN_A_COLUMN * _LINE
+        for shift in (0, width):  # the heading behind lies across both edges
             _write(canvas, left + shift, top, labels)
     return canvas
 

@@ -82,7 +82,7 @@ def test_darkness_smears_and_noise_are_not_clear(bedroom):
     spoiled = [
         bedroom // 30,
         bedroom // 30 + noise // 16,
-        cv2.GaussianBlur(bedroom, (0, 0), 30),
+        cv2.GaussianBlur(bedroom, (0, 0), 24),
         noise,
         noise[:60, :80],
     ]

@@ -42,6 +42,6 @@ def panorama_at(camera: Camera, pose: Pose) -> Panorama:
 
 
 def bearing_error(evidence: np.ndarray, yaw: float) -> float:
-    """The angle, in views, between `yaw` and the mean direction of a word's evidence (36,)."""
+    """The angle, in views, between `yaw` and the mean direction of a word's evidence, by view or by heading."""
     x, y, _ = evidence.reshape(-1, COLUMNS).sum(axis=0) @ VIEW_FRAMES[COLUMNS : 2 * COLUMNS, :, 2]
     return abs(wrap(math.atan2(y, x) - yaw)) / VIEW_STEP
