@@ -7,6 +7,7 @@ from typer import Option
 
 from aps_nav.cli.options import MAX_SEED, Data, Device, Features
 from aps_nav.cli.progress import note, progress
+from aps_nav.errors import ApsError
 
 _LOSS_MEMORY = 0.95
 
@@ -15,20 +16,28 @@ def train(
     data: Data,
     out: Annotated[Path, Option(metavar="DIR", help="The run's folder. Name it again to resume.")],
     episodes: Annotated[Path | None, Option(metavar="FILE", help="Else R2R_train.json in the data folder.")] = None,
-    glove: Annotated[Path | None, Option(metavar="FILE", help="GloVe vectors; else words start at random.")] = None,
+    goals: Annotated[Path | None, Option(metavar="FILE", help="Commands that name a goal, such as REVERIE's.")] = None,
+    encoder: Annotated[str, Option(metavar="NAME", help="A text encoder's hub name or folder, for word vectors.")] = "",
+    glove: Annotated[Path | None, Option(metavar="FILE", help="Or GloVe vectors; else words start at random.")] = None,
     features: Features = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings in YAML.")] = None,
     seed: Annotated[int | None, Option(min=0, max=MAX_SEED, help="Overrides the settings' seed.")] = None,
     device: Device = "auto",
 ) -> None:
-    """Train the navigator and the speaker, then the path sampler against them."""
+    """Train the navigator and the speaker, the path sampler against them, and the aligners that rank routes."""
+    if encoder and glove:
+        raise ApsError("give the word vectors by --encoder or by --glove, and not both")
+
     import msgspec
 
-    from aps_nav.datasets.episodes import read_episodes
+    from aps_nav.datasets.episodes import by_scan, read_episodes
     from aps_nav.datasets.features import open_features
     from aps_nav.files import read_yaml, write_json
+    from aps_nav.language.encoder import encode_words
     from aps_nav.language.glove import read_glove
+    from aps_nav.language.vocabulary import SPECIAL_WORDS
     from aps_nav.models.devices import choose_device
+    from aps_nav.training.calibration import read_held
     from aps_nav.training.corpus import load_corpus, set_aside
     from aps_nav.training.run import train_in
     from aps_nav.training.settings import Settings
@@ -39,14 +48,18 @@ def train(
         settings = msgspec.structs.replace(settings, seed=seed)
     chosen = choose_device(device)
     kept, held = set_aside(read_episodes(episodes or data / "R2R_train.json"), settings.hold_out)
-    corpus = load_corpus(data, kept, open_features(features) if features else None, settings, chosen)
-    trainer = Trainer(corpus, settings, read_glove(glove, set(corpus.config.vocabulary)) if glove else {})
+    commands, store = read_episodes(goals) if goals else [], open_features(features) if features else None
+    corpus = load_corpus(data, kept, commands, store, settings, chosen)
+    scans, words = by_scan(held), corpus.config.vocabulary[len(SPECIAL_WORDS) :]
+    buildings = read_held(data, [*held, *(command for command in commands if command.scan in scans)], store)
+    vectors = read_glove(glove, set(words)) if glove else encode_words(encoder, words) if encoder else {}
+    trainer = Trainer(corpus, settings, vectors)
     note(f"training on {chosen}: {len(kept)} instructions, with {corpus.config.senses.kind}")
 
     total = sum(stage.steps for stage in trainer.stages)
     losses: dict[str, float] = {}
     with progress() as update:
-        for report in train_in(out, trainer):
+        for report in train_in(out, trainer, buildings):
             name = report.stage.name
             loss = losses[name] = _LOSS_MEMORY * losses.get(name, report.loss) + (1 - _LOSS_MEMORY) * report.loss
             update(f"{name} {report.step}/{report.stage.steps}, loss {loss:.3f}", trainer.done / total)
@@ -55,4 +68,6 @@ def train(
     if held:
         write_json(out / "held_out.json", [episode.record() for episode in held])
         note(f"the episodes of the buildings set aside are in {out / 'held_out.json'}")
+    else:
+        note("no building was set aside (hold_out), so the planner's confidence is not calibrated")
     print(out)

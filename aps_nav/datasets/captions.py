@@ -19,7 +19,7 @@ _Sectors = Annotated[list[str], msgspec.Meta(min_length=SECTORS, max_length=SECT
 
 # (12, 8): a view draws on the two sectors beside it, in proportion to their nearness.
 _OFFSETS = np.arange(COLUMNS)[:, None] * SECTORS / COLUMNS - np.arange(SECTORS)
-_BLEND = np.maximum(0, 1 - abs((_OFFSETS + SECTORS / 2) % SECTORS - SECTORS / 2))
+BLEND = np.maximum(0, 1 - abs((_OFFSETS + SECTORS / 2) % SECTORS - SECTORS / 2))
 
 
 def captions_path(data: Path, scan: str) -> Path:
@@ -33,6 +33,7 @@ class Captions:
     def __init__(self, data: Path, scan: str) -> None:
         self._path = captions_path(data, scan)
         self._captions = read_json(self._path, dict[str, _Sectors], "caption file")
+        self.viewpoints = sorted(self._captions)
         self._visible: list[str] | None = None
         listing = self._path.with_name("vocabulary.txt")
         if listing.exists():
@@ -44,16 +45,16 @@ class Captions:
         """The evidence at a viewpoint; none if it has no captions."""
         if viewpoint not in self._captions:
             return Observation()
-        mentions = self._mentions(viewpoint)
+        mentions = self.mentions(viewpoint)
         words = sorted(mentions) if self._visible is None else self._visible
         seen = np.zeros((ROWS, SECTORS, len(words)))
         for column, word in enumerate(words):
             for row, sector in mentions.get(word, ()):
                 seen[row, sector, column] = 1
-        evidence = (_BLEND @ seen).reshape(VIEWS, len(words)).astype(np.float32)
+        evidence = (BLEND @ seen).reshape(VIEWS, len(words)).astype(np.float32)
         return Observation(tuple(words), evidence, open_vocabulary=self._visible is None)
 
-    def _mentions(self, viewpoint: str) -> dict[str, list[tuple[int, int]]]:
+    def mentions(self, viewpoint: str) -> dict[str, list[tuple[int, int]]]:
         """The rows and sectors in which each word occurs."""
         mentions: dict[str, list[tuple[int, int]]] = {}
         for sector, text in enumerate(self._captions[viewpoint]):

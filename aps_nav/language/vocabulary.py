@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from aps_nav.language.tokens import PUNCTUATION, tokenize
+from aps_nav.errors import InstructionError
+from aps_nav.language.tokens import PUNCTUATION, check_instruction, tokenize
 
 SPECIAL_WORDS = ("<pad>", "<unk>", "<start>", "<end>")
 PAD, UNKNOWN, START, END = range(len(SPECIAL_WORDS))
@@ -38,9 +39,11 @@ class Vocabulary:
         """The text of one row of token numbers."""
         return " ".join(self.words[number] for number in numbers if number not in (PAD, START, END))
 
-    def knows_any(self, text: str) -> bool:
-        """Whether at least one word of `text` is known."""
-        return any(token in self.numbers and token not in PUNCTUATION for token in tokenize(text))
+    def check(self, text: str) -> None:
+        """Refuse a text that is empty, too long, or has no known word."""
+        check_instruction(text)
+        if not any(token in self.numbers and token not in PUNCTUATION for token in tokenize(text)):
+            raise InstructionError("the navigator knows none of the instruction's words")
 
     def mirror(self) -> np.ndarray:
         """For each word's number, that of the word to use in a mirrored building."""

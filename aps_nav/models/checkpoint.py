@@ -12,19 +12,20 @@ from torch import nn
 
 from aps_nav.errors import ApsError
 from aps_nav.files import read_bytes, read_json, reading, replacing, write_json
-from aps_nav.models.config import ModelConfig
+from aps_nav.models.aligner import Aligner
+from aps_nav.models.config import Calibration, ModelConfig
 from aps_nav.models.follower import Follower
 from aps_nav.models.sampler import Sampler
 from aps_nav.models.speaker import Speaker
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parents[1] / "weights"
 
 WEIGHTS_NAME, CONFIG_NAME = "weights.safetensors", "config.json"
 
 
 class Models(nn.Module):
-    """The three models, which are trained, stored and used together."""
+    """The models that are trained, stored and used together."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -32,7 +33,10 @@ class Models(nn.Module):
         self.follower = Follower(config)
         self.speaker = Speaker(config)
         self.sampler = Sampler(config)
-        self.updates = {"follower": 0, "speaker": 0, "sampler": 0}
+        self.aligners = nn.ModuleList(Aligner(config) for _ in range(config.sizes.aligners))
+        names = ["follower", "speaker", "sampler", *(f"aligners.{i}" for i in range(config.sizes.aligners))]
+        self.updates = dict.fromkeys(names, 0)
+        self.calibration = Calibration()
         self.digest = ""  # of the weights file, once loaded from one
 
 
@@ -44,6 +48,7 @@ class _Manifest(_Header):
     sha256: str
     updates: dict[str, int]
     training: dict[str, Any]
+    calibration: Calibration
     model: ModelConfig
 
 
@@ -53,9 +58,8 @@ def save_models(models: Models, folder: Path, training: dict[str, Any]) -> None:
     digest = hashlib.sha256(content).hexdigest()
     with replacing(folder / WEIGHTS_NAME) as scratch:
         scratch.write_bytes(content)
-    write_json(
-        folder / CONFIG_NAME, _Manifest(FORMAT_VERSION, digest, models.updates, training, models.config), indent=1
-    )
+    manifest = _Manifest(FORMAT_VERSION, digest, models.updates, training, models.calibration, models.config)
+    write_json(folder / CONFIG_NAME, manifest, indent=1)
 
 
 def load_models(folder: Path | None = None) -> Models:
@@ -76,7 +80,7 @@ def load_models(folder: Path | None = None) -> Models:
         if hashlib.sha256(content).hexdigest() != manifest.sha256:
             raise ValueError(f"its SHA-256 is not the one in {CONFIG_NAME}")
     load_state(models, content, f"{folder / WEIGHTS_NAME}")
-    models.updates, models.digest = manifest.updates, manifest.sha256
+    models.updates, models.calibration, models.digest = manifest.updates, manifest.calibration, manifest.sha256
     return models.eval()
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from aps_nav.errors import ApsError
-from aps_nav.files import Positive, Share
+from aps_nav.files import Finite, Positive, Share
 from aps_nav.mapping.observation import Observation
 
 
@@ -19,6 +19,7 @@ class Senses(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def check_backbone(self, backbone: str) -> None:
         """Refuse a source that cannot feed these senses. A source without features has no backbone."""
+        backbone = backbone.partition("+")[0]  # what follows names the sources of landmarks
         if self.kind == "features" and backbone != self.backbone:
             given = f"features of {backbone}" if backbone else "no features"
             raise ApsError(f"the weights need features of {self.backbone}, but the source gives {given}")
@@ -34,13 +35,27 @@ class Senses(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Sizes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Layer widths and dropout rates, shared by the three models."""
+    """Layer widths and dropout rates, shared by the models."""
 
-    word: Positive = 300
-    view: Positive = 128
+    word: Positive = 128
+    view: Positive = 96
+    glance: Positive = 48  # what the speaker and the aligners make of one direction
     hidden: Positive = 192
     dropout: Share = 0.3
     view_dropout: Share = 0.2
+    spoken: Positive = 400  # the speaker says this many of the commonest words, and the landmarks
+    aligners: Positive = 2
+
+
+class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How the planner weighs its models. Training fits this on the buildings that it sets aside, if there are any."""
+
+    # The weights of the aligners', the speaker's and the follower's log-probabilities: for directions, and for a goal.
+    directions: tuple[Finite, Finite, Finite] = (0.6, 0.3, 0.05)
+    goals: tuple[Finite, Finite, Finite] = (0.7, 0.3, 0.0)
+    # The log-odds of success: a constant, then the weights of the planner's own log-odds and of the speaker's fit.
+    confidence: tuple[Finite, Finite, Finite] = (0.0, 1.0, 0.0)
+    least_confidence: Share = 0.0
 
 
 class ModelConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,75 +4,141 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aps_nav.language.vocabulary import END, PAD, START, UNKNOWN
+from aps_nav.language.kinds import names_only_a_goal
+from aps_nav.language.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from aps_nav.models.config import ModelConfig
-from aps_nav.models.layers import Attention, BiLstm, Eyes, pick, sample
+from aps_nav.models.layers import BiLstm, sample
+from aps_nav.models.scenery import GLANCES, Scenery, Surveyor, Words
+from aps_nav.models.tree import Tree, align
 from aps_nav.models.walk import Walk
 from aps_nav.models.world import NOWHERE
 
-MAX_TOKENS = 64
+TOKENS_A_STEP, LEAST_TOKENS = 10, 30  # the most that it says is the first for each step, and the second on top
 
-_GLIMPSES = 4
-_State = tuple[tuple[Tensor, Tensor] | None, tuple[Tensor, Tensor] | None]
+_BLEND = 64  # units in which a step and the words so far meet
+_ECHO = 0.7  # how much of a word's match is left at the next word
+_FORGOTTEN = 0.05
 
 
 class Speaker(nn.Module):
-    """Encodes a path's moves and panoramas, and decodes words with attention over its steps.
+    """Goes through a path step by step. Before each word it either moves on, or says the word about this step.
 
-    A path is (B, T) nodes, padded with `NOWHERE`, and comes with a walk that stands at its start.
+    The paper's speaker attends freely. This one sums over the alignments that keep the order of the steps, as a
+    hidden Markov model does: it learns from far less training, and it fits routes of any length.
     """
+
+    spoken: Tensor  # the tokens that it can say, landmarks first
+    classes: Tensor  # each token's place among those
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        sizes = config.sizes
-        self.words = nn.Embedding(len(config.vocabulary), sizes.word, padding_idx=PAD)
-        self.eyes = Eyes(config, _GLIMPSES)
-        self.encoder = BiLstm(sizes.hidden + self.eyes.glimpse_size, sizes.hidden)
+        sizes, self._vocabulary = config.sizes, Vocabulary(config.vocabulary)
+        landmarks = [self._vocabulary.numbers[word] for word in config.senses.landmarks]
+        spoken = list(dict.fromkeys([*landmarks, *range(min(sizes.spoken, len(config.vocabulary)))]))
+        classes = torch.full((len(config.vocabulary),), spoken.index(UNKNOWN))
+        classes[spoken] = torch.arange(len(spoken))
+        self.register_buffer("spoken", torch.tensor(spoken), persistent=False)
+        self.register_buffer("classes", classes, persistent=False)
+        self.words = Words(config)
+        self.surveyor = Surveyor(config)
+        self.encoder = BiLstm(sizes.hidden, sizes.hidden // 2)
+        self.step = nn.Linear(sizes.hidden + sizes.hidden // 2 + 1, 2 * _BLEND)
         self.reader = nn.LSTM(sizes.word, sizes.hidden, batch_first=True)
-        self.attention = Attention(sizes.hidden)
-        self.writer = nn.LSTM(sizes.hidden, sizes.hidden, batch_first=True)
-        self.review = Attention(sizes.hidden)
-        self.output = nn.Linear(sizes.hidden, len(config.vocabulary))
-        self.dropout = nn.Dropout(sizes.dropout)
+        self.state = nn.Linear(sizes.hidden, 2 * _BLEND)
+        self.echo = nn.Linear(GLANCES, _BLEND, bias=False)
+        self.grammar = nn.Linear(sizes.hidden, len(spoken))
+        self.grounding = nn.Linear(_BLEND, len(spoken), bias=False)
+        self.controls = nn.Linear(_BLEND, GLANCES + 1)  # where to look for the next word, and whether to move on
+        self.salience = nn.Parameter(torch.ones(len(landmarks)))
+        self.dropout = nn.Dropout(sizes.view_dropout)
+        with torch.no_grad():
+            self.controls.bias[:GLANCES], self.controls.bias[GLANCES] = 0.3, -1.5
 
     def forward(self, walk: Walk, paths: Tensor, tokens: Tensor) -> Tensor:
-        """(B, L) the negative log-likelihood of each of `tokens`; zero for padding."""
-        previous = functional.pad(tokens[:, :-1], (1, 0), value=START)
-        logits, _ = self._decode(previous, self._encode(walk, paths), paths != NOWHERE, (None, None))
-        losses = functional.cross_entropy(logits.flatten(0, 1), tokens.flatten(), ignore_index=PAD, reduction="none")
-        return losses.view_as(tokens)
+        """(B,) the negative log-likelihood of `tokens` (B, L), or of one row for all, given `paths` (B, T)."""
+        return self.judge(Tree.of_paths(walk, paths), tokens)[0]
+
+    def judge(self, tree: Tree, tokens: Tensor, probe: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The same for a tree of single paths, and the glances of its steps.
+
+        The gradient at a `probe` (n, L) of zeros is minus the chance that each token is about each step.
+        """
+        steps, sights, last, glances = self._encode(tree)
+        # A command that names only its goal begins with another token, so that `describe` never writes one.
+        is_goal = torch.from_numpy(names_only_a_goal(tokens.cpu().numpy(), self._vocabulary)).to(tokens.device)
+        previous = torch.cat([torch.where(is_goal, END, START)[:, None], tokens[:, :-1]], dim=1)
+        read = self.dropout(self.reader(self.dropout(self.words(self.words.forget(previous, _FORGOTTEN))))[0])
+        rows = tree.walkers if len(tokens) > 1 else torch.zeros_like(tree.walkers)
+        said = self.classes[tokens][rows]
+
+        places = torch.arange(tokens.shape[1], device=tokens.device)
+        fading = (_ECHO ** (places[:, None] - places - 1).clamp_min(0)).tril(-1)
+        echoes = fading @ sights.gather(2, said[:, None].expand(-1, GLANCES, -1)).mT
+        state, grammar = self.state(read).index_select(0, rows), self.grammar(read).index_select(0, rows)
+        logits, moving = self._predict(state, grammar, steps[:, None], sights, echoes)
+        saying = -functional.cross_entropy(logits.flatten(0, 1), said.flatten(), reduction="none").view_as(said)
+        dwelling = saying + functional.logsigmoid(-moving) * ~last[:, None] + (0 if probe is None else probe)
+
+        reached = align(tree, dwelling, functional.logsigmoid(moving).index_select(0, tree.parents)) + dwelling
+        ends = reached.gather(1, (tokens != PAD).sum(dim=1, keepdim=True)[rows] - 1)[:, 0]
+        return -tree.by_walker(ends * last).sum(dim=1), glances
 
     @torch.no_grad()
     def describe(self, walk: Walk, paths: Tensor, temperature: float) -> Tensor:
         """(B, L) an instruction for each path. A temperature of 0 takes the likeliest words."""
-        context, present = self._encode(walk, paths), paths != NOWHERE
-        token = torch.full_like(walk.node, START)
-        ended = torch.zeros_like(walk.stopped)
-        state: _State = (None, None)
-        tokens: list[Tensor] = []
-        while len(tokens) < MAX_TOKENS and not ended.all():
-            logits, state = self._decode(token[:, None], context, present, state)
-            logits = logits[:, 0]
-            logits[:, [PAD, UNKNOWN, START]] = -torch.inf
-            token = sample(logits / temperature) if temperature else logits.argmax(dim=1)
+        tree = Tree.of_paths(walk, paths)
+        steps, sights, last, _ = self._encode(tree)
+        token, ended = torch.full_like(walk.node, START), torch.zeros_like(walk.stopped)
+        belief, echoes = (tree.depths == 0).float(), steps.new_zeros(len(steps), 1, GLANCES)
+        memory, tokens = None, []
+        for _ in range(LEAST_TOKENS + TOKENS_A_STEP * int((paths != NOWHERE).sum(dim=1).max())):
+            read, memory = self.reader(self.words(token[:, None]), memory)
+            state, grammar = self.state(read)[tree.walkers], self.grammar(read)[tree.walkers]
+            logits, moving = self._predict(state, grammar, steps[:, None], sights, echoes)
+            moving = moving[:, 0].sigmoid() * ~last
+            belief = _advance(tree, belief, moving)
+            chances = logits[:, 0].softmax(dim=1) * belief[:, None]
+            chances[:, self.classes[END]] *= last
+            chances[:, self.classes[[PAD, UNKNOWN, START]]] = 0
+            mixed = tree.by_walker(chances).sum(dim=1).log()
+            said = sample(mixed / temperature) if temperature else mixed.argmax(dim=1)
+            belief = chances.gather(1, said[tree.walkers, None])[:, 0]
+            belief = belief / tree.by_walker(belief).sum(dim=1)[tree.walkers]
+            echoes = _ECHO * echoes + sights.take_along_dim(said[tree.walkers, None, None], dim=2).mT
+            token = self.spoken[said]
             tokens.append(token.masked_fill(ended, PAD))
             ended = ended | (token == END)
+            if ended.all():
+                break
         return torch.stack(tokens, dim=1)
 
-    def _encode(self, walk: Walk, paths: Tensor) -> Tensor:
-        """(B, T, hidden) one vector for each move, the final stop included."""
-        basis = self.eyes.basis(self.words)
-        steps = []
-        for following in functional.pad(paths[:, 1:], (0, 1), value=NOWHERE).unbind(dim=1):
-            sight, slots = walk.look(), walk.slot_towards(following)
-            move = pick(self.eyes.moves(basis, sight), slots)
-            steps.append(torch.cat([move, self.eyes.attend(basis, move, sight)], dim=1))
-            walk = walk.step(slots)
-        return self.dropout(self.encoder(self.dropout(torch.stack(steps, dim=1)), paths != NOWHERE))
+    def _encode(self, tree: Tree) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """For each step: its embedding, its support (GLANCES, spoken) for each word, if it is last, and its glances."""
+        scenery, world = Scenery.of(tree), tree.world
+        steps, glances = self.surveyor(scenery, self.words)
+        counts = tree.walkers.bincount()
+        last = tree.depths == counts[tree.walkers] - 1
+        around = tree.by_step(self.encoder(tree.by_walker(steps), tree.by_walker(torch.ones_like(last))))
+        steps = self.step(torch.cat([self.dropout(torch.cat([steps, 2 * around], dim=1)), 3 * last[:, None]], dim=1))
+        meanings = self.surveyor.meanings(self.words(self.spoken))
+        sights = glances @ meanings.T / meanings.shape[1] ** 0.5
+        if len(self.salience):
+            seen = scenery.glance(world.views[tree.nodes].float(), world.surroundings[tree.nodes]).sqrt()
+            sights = sights + functional.pad(2 * self.salience * seen, (0, len(self.spoken) - len(self.salience)))
+        return steps, sights, last, glances
 
-    def _decode(self, tokens: Tensor, context: Tensor, present: Tensor, state: _State) -> tuple[Tensor, _State]:
-        read, reader_state = self.reader(self.dropout(self.words(tokens)), state[0])
-        focus = self.attention(self.dropout(read), context, present)
-        written, writer_state = self.writer(self.dropout(focus), state[1])
-        reviewed = self.review(written + focus, context, present)
-        return self.output(self.dropout(reviewed + written)), (reader_state, writer_state)
+    def _predict(
+        self, state: Tensor, grammar: Tensor, steps: Tensor, sights: Tensor, echoes: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """For n steps and L places in the text: logits of the next word (n, L, spoken), and of moving on (n, L)."""
+        (shift, gate), (own, offered) = state.chunk(2, dim=2), steps.chunk(2, dim=2)
+        blend = functional.gelu(shift + own + (1 + gate) * (offered + self.echo(echoes)))
+        controls = self.controls(blend)
+        logits = torch.addmm(grammar.flatten(0, 1), blend.flatten(0, 1), self.grounding.weight.T).view_as(grammar)
+        return torch.baddbmm(logits, controls[..., :GLANCES], sights), controls[..., GLANCES]
+
+
+def _advance(tree: Tree, belief: Tensor, moving: Tensor) -> Tensor:
+    """(n,) the chance of being at each step once the speaker has moved on as often as it wants."""
+    passing = tree.descend(lambda before, own, coming: own + before * coming, belief, moving[tree.parents])
+    return passing * (1 - moving)

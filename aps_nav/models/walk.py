@@ -10,9 +10,9 @@ from aps_nav.models.world import NOWHERE, STOP, World
 ANGLE_SIZE = 6
 MOVE_SIZE = ANGLE_SIZE + 7
 
-_TYPICAL_LENGTH = 2.3  # metres, and
-_TYPICAL_DEGREE = 4.0  # edges a viewpoint, in R2R
-_MAX_RATIO = 3.0  # so that a graph unlike R2R's still gives inputs of a familiar size
+TYPICAL_LENGTH = 2.3  # metres, and
+TYPICAL_DEGREE = 4.0  # edges a viewpoint, in R2R
+MAX_RATIO = 3.0  # so that a graph unlike R2R's still gives inputs of a familiar size
 
 
 @dataclass(frozen=True)
@@ -87,15 +87,15 @@ class Walk:
         yaw, elevation, length, rise = world.moves[origin, slots].unbind(dim=1)
         turn = (yaw - self.yaw[walkers]) * hand[walkers] * moving
         scalars = [
-            length / _TYPICAL_LENGTH,
+            length / TYPICAL_LENGTH,
             rise,
-            world.degrees[target] * known / _TYPICAL_DEGREE,
+            world.degrees[target] * known / TYPICAL_DEGREE,
             world.coverage[origin],
             known.float(),
             (visited & moving).float(),
             (~moving).float(),
         ]
-        ratios = torch.stack(scalars, dim=1).clamp(-_MAX_RATIO, _MAX_RATIO)
+        ratios = torch.stack(scalars, dim=1).clamp(-MAX_RATIO, MAX_RATIO)
         far_end = torch.stack([world.summaries[target], world.views[target, view]], dim=1)
         return Sight(
             views=world.views[self.node],

@@ -3,30 +3,54 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
+from aps_nav.datasets import camera_grade
 from aps_nav.datasets.captions import Captions, captions_path
 from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import Episode, by_scan
 from aps_nav.datasets.features import FeatureStore
+from aps_nav.datasets.regions import read_rooms
 from aps_nav.errors import ApsError
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
 from aps_nav.models.config import ModelConfig, Senses
+from aps_nav.models.scenery import ROOM_TYPES
 from aps_nav.models.world import World
-from aps_nav.perception.imagenet import WORDS as CAMERA_WORDS
 from aps_nav.training.examples import Examples
 from aps_nav.training.settings import Settings
 from aps_nav.training.teachers import ShortestPaths
+from aps_nav.training.thinning import thinned
 
+NO_ROOM = -1
+
+_THIN_LAYOUTS = 2
 _FUNCTION_WORDS = frozenset(
     "a an the and with on in of it is to from up at for into that through over above next front "
-    "close inside many several two view s".split()
+    "close inside many several two view s are has by there some very shown seen under".split()
 )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The buildings with one set of graphs."""
+
+    world: World
+    shortest: ShortestPaths
+
+    def seen_as(self, other: World) -> "Layout":
+        """The same graphs, with another world's evidence."""
+        world = replace(self.world, views=other.views, mentions=other.mentions, coverage=other.coverage)
+        return replace(self, world=world)
+
+    def straighten(self, examples: Examples) -> Examples:
+        """The examples, each along these graphs' shortest path between its ends."""
+        return replace(examples, paths=self.shortest.straighten(examples.paths))
 
 
 @dataclass(frozen=True)
@@ -34,9 +58,15 @@ class Corpus:
     """Human examples in fully known buildings."""
 
     config: ModelConfig
-    world: World
-    examples: Examples
-    shortest: ShortestPaths
+    layouts: list[Layout]  # the true graphs, then thinned ones
+    examples: Examples  # directions, as in R2R
+    goals: Examples | None  # commands that name a goal, as in REVERIE
+    rooms: Tensor  # (N,) each node's kind of room, or NO_ROOM
+
+    @property
+    def world(self) -> World:
+        """The buildings as they are."""
+        return self.layouts[0].world
 
 
 def set_aside(episodes: Sequence[Episode], buildings: int) -> tuple[list[Episode], list[Episode]]:
@@ -49,29 +79,43 @@ def set_aside(episodes: Sequence[Episode], buildings: int) -> tuple[list[Episode
 
 
 def load_corpus(
-    data: Path, episodes: Sequence[Episode], features: FeatureStore | None, settings: Settings, device: torch.device
+    data: Path,
+    episodes: Sequence[Episode],
+    goals: Sequence[Episode],
+    features: FeatureStore | None,
+    settings: Settings,
+    device: torch.device,
 ) -> Corpus:
-    """Read the episodes' buildings, observed through `features` or else through their captions."""
-    sites = {scan: _read_building(data, scan, features) for scan in sorted(by_scan(episodes))}
-    for episode in episodes:
+    """Read the episodes' buildings, observed through `features` or else captions. `goals` elsewhere are left out."""
+    sites = {scan: read_building(data, scan, features) for scan in sorted(by_scan(episodes))}
+    goals = [goal for goal in goals if goal.scan in sites and len(goal.path) > 1]
+    for episode in (*episodes, *goals):
         _check_path(episode, sites[episode.scan])
-    vocabulary = Vocabulary.of_texts((episode.instruction for episode in episodes), settings.min_word_count)
+    vocabulary = Vocabulary.of_texts((each.instruction for each in (*episodes, *goals)), settings.min_word_count)
     buildings = list(sites.values())
     if features:
         senses = Senses("features", features.channels, backbone=features.backbone)
     else:
         landmarks = _choose_landmarks(buildings, vocabulary, settings.landmark_words)
         senses = Senses("landmarks", len(landmarks), landmarks)
-    world = World.of_sites(buildings, senses).to(device)
+    world = World.of_sites(buildings, senses, vocabulary.numbers.keys() - _FUNCTION_WORDS).to(device)
+    layouts, chance = [Layout(world, ShortestPaths(buildings, world))], random.Random(settings.seed)
+    for _ in range(_THIN_LAYOUTS):
+        thin = [thinned(building, chance) for building in buildings]
+        layouts.append(Layout(world.rewired(thin), ShortestPaths(thin, world)))
+    labels = read_rooms(data)
+    rooms = [labels.get(scan, {}).get(name, NO_ROOM) for scan, site in sites.items() for name in sorted(site.positions)]
     return Corpus(
         ModelConfig(senses, settings.sizes, vocabulary.words),
-        world,
+        layouts,
         Examples.of_episodes(episodes, world, list(sites), vocabulary),
-        ShortestPaths(buildings, world),
+        Examples.of_episodes(goals, world, list(sites), vocabulary) if goals else None,
+        torch.tensor(rooms, device=device).clamp_max(ROOM_TYPES - 1),
     )
 
 
-def _read_building(data: Path, scan: str, features: FeatureStore | None) -> Site:
+def read_building(data: Path, scan: str, features: FeatureStore | None) -> Site:
+    """A building's true graph, with every viewpoint observed."""
     site = read_graph(data, scan)
     captions = Captions(data, scan) if not features and captions_path(data, scan).exists() else None
     for viewpoint in site.positions:
@@ -95,4 +139,4 @@ def _choose_landmarks(sites: Sequence[Site], vocabulary: Vocabulary, count: int)
     usable = [word for word, _ in seen.most_common() if word in vocabulary.numbers and word not in _FUNCTION_WORDS]
     if not usable:
         raise ApsError("no caption shares a word with the instructions; training needs captions or --features")
-    return tuple(word for rank, word in enumerate(usable) if rank < count or word in CAMERA_WORDS)
+    return tuple(word for rank, word in enumerate(usable) if rank < count or word in camera_grade.WORDS)

@@ -2,18 +2,22 @@
 
 from dataclasses import replace
 
+import numpy as np
 import torch
 
+from aps_nav.datasets import camera_grade
+from aps_nav.datasets.captions import BLEND
 from aps_nav.models.config import Senses
-from aps_nav.models.world import World
-from aps_nav.perception.imagenet import WORDS as CAMERA_WORDS
+from aps_nav.models.world import UNSEEN, World
 
-_BLIND, _POOR = 0.05, 0.2  # shares of the buildings; the rest keep their captions
-_VISIBLE = (0.4, 1.0)  # in a poor building: the share of the camera's words that it can see,
+_BLIND, _POOR = 0.04, 0.3  # shares of the buildings; the rest keep their captions
+_OTHER_WORDS = (-0.8, 0.8)  # in a poor building: the share of the words that it can see, beside the easiest;
 _RECALL = (0.3, 0.9)  # the chance that a word in sight is reported,
-_FALSE_PER_TRUE = (0.0, 2.0)  # and the false reports for each true one
-_FALSE_STRENGTH = 0.5
-_OTHER_WORDS = 0.3  # at most this share of the remaining words is visible too
+_FALSE_PER_TRUE = (0.2, 2.4)  # the false reports for each true one,
+_STRENGTH = (0.35, 1.0)  # the evidence for a report,
+_DOUBT = (-0.7, 0.7)  # and the share of that which a false one lacks
+_EASY_WORDS = 0.95  # the share of the easiest words that it can see
+_IN_SIGHT = 0.3  # evidence above this is more than a mention in the top row
 
 
 def corrupt(world: World, senses: Senses) -> World:
@@ -23,23 +27,30 @@ def corrupt(world: World, senses: Senses) -> World:
     sites, device = len(world.nodes), world.device
 
     def per_site(low: float, high: float) -> torch.Tensor:
-        return low + (high - low) * torch.rand(sites, 1, device=device)
+        return (low + (high - low) * torch.rand(sites, 1, device=device)).clamp_min(0)
 
-    fate = per_site(0, 1)
-    on_camera = torch.tensor([word in CAMERA_WORDS for word in senses.landmarks], device=device)
-    share = torch.where(on_camera, per_site(*_VISIBLE), per_site(-_OTHER_WORDS, _OTHER_WORDS))
+    fate, others = per_site(0, 1), per_site(*_OTHER_WORDS)
+    easy = torch.tensor([word in camera_grade.WORDS for word in senses.landmarks], device=device)
+    share = torch.where(easy, _EASY_WORDS, others)
     visible = (torch.rand_like(share) < share) & (fate >= _BLIND)
 
     nodes = (fate[world.site, 0] < _BLIND + _POOR).nonzero()[:, 0]
     site = world.site[nodes]
-    truth = world.views[nodes].float() * visible[site, None]
-    kept = truth * (torch.rand_like(truth) < per_site(*_RECALL)[site, None])
-    density = (kept > 0).sum(dim=(1, 2)) / (visible[site].sum(dim=1) * truth.shape[1]).clamp_min(1)
-    false_rate = density[:, None, None] * per_site(*_FALSE_PER_TRUE)[site, None]
-    false = (torch.rand_like(truth) < false_rate) & visible[site, None]
-    seen = torch.maximum(kept, false * torch.rand_like(truth) * _FALSE_STRENGTH)
+    blend, unblend = (torch.tensor(each, device=device).float() for each in (BLEND, np.linalg.pinv(BLEND)))
+    in_sight = (unblend @ world.views[nodes].float() > _IN_SIGHT) & visible[site, None]
+    chance = torch.rand(in_sight.shape, device=device)
+    kept = in_sight & (chance < per_site(*_RECALL)[site, None])
+    reports = torch.zeros(sites, device=device).index_add(0, site, kept.sum(dim=(1, 2)).float())
+    cells = site.bincount(minlength=sites) * visible.sum(dim=1) * blend.shape[1]
+    false_rate = (reports / cells.clamp_min(1))[:, None] * per_site(*_FALSE_PER_TRUE) * visible
+    false = (chance > 1 - false_rate[site, None]) * (1 - per_site(*_DOUBT))[site, None]
+    seen = (blend @ torch.where(kept, 1, false) * per_site(*_STRENGTH)[site, None]).to(world.views.dtype)
+
+    mentions = world.mentions.index_fill(0, nodes, 0)
+    mentions[nodes, UNSEEN + 1 : UNSEEN + 1 + senses.channels] = seen.mT
     return replace(
         world,
-        views=world.views.index_put((nodes,), seen.to(world.views.dtype)),
-        coverage=world.coverage.index_put((nodes,), world.coverage[nodes] * visible[site].float().mean(dim=1)),
+        views=world.views.index_copy(0, nodes, seen),
+        mentions=mentions,
+        coverage=world.coverage.index_copy(0, nodes, world.coverage[nodes] * visible[site].float().mean(dim=1)),
     )

@@ -9,7 +9,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from aps_nav.datasets.episodes import Episode
-from aps_nav.language.vocabulary import PAD, Vocabulary
+from aps_nav.language.vocabulary import END, PAD, Vocabulary
 from aps_nav.models.walk import Walk
 from aps_nav.models.world import NOWHERE, World
 
@@ -33,11 +33,12 @@ class Examples:
         """Tensorise episodes. `scans` names the sites of `world`, in order."""
         nodes = dict(zip(scans, world.nodes, strict=True))
         paths = [torch.tensor([nodes[episode.scan][name] for name in episode.path]) for episode in episodes]
-        tokens = vocabulary.encode([episode.instruction for episode in episodes])
+        tokens = vocabulary.encode([episode.instruction for episode in episodes])[:, :MAX_TRAINING_TOKENS]
+        tokens[tokens[:, -1] != PAD, -1] = END
         return cls(
             pad_sequence(paths, batch_first=True, padding_value=NOWHERE).to(world.device),
             torch.tensor([episode.yaw for episode in episodes], device=world.device),
-            torch.tensor(tokens[:, :MAX_TRAINING_TOKENS], device=world.device),
+            torch.tensor(tokens, device=world.device),
         )
 
     @classmethod

@@ -14,7 +14,7 @@ from aps_nav.files import reading, replacing
 from aps_nav.training.examples import Examples
 from aps_nav.training.trainer import Trainer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def save_progress(trainer: Trainer, path: Path) -> None:
@@ -76,6 +76,7 @@ def _check_same_run(trainer: Trainer, facts: dict, path: Path) -> None:
 def _fingerprint(trainer: Trainer) -> str:
     corpus = trainer.corpus
     digest = hashlib.sha256(msgspec.json.encode(corpus.config))
-    for tensor in (*vars(corpus.examples).values(), corpus.world.neighbours, corpus.world.coverage):
+    examples = [table for each in (corpus.examples, corpus.goals) if each for table in vars(each).values()]
+    for tensor in (*examples, corpus.world.neighbours, corpus.world.coverage, corpus.rooms):
         digest.update(tensor.cpu().numpy().tobytes())
     return digest.hexdigest()

@@ -1,7 +1,8 @@
 """A training run in a folder: started, checkpointed, resumed and finished."""
 
+import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from aps_nav.errors import ApsError
 from aps_nav.files import exclusive
 from aps_nav.models.checkpoint import CONFIG_NAME, save_models
+from aps_nav.training.calibration import Trying, calibrate, try_episodes
 from aps_nav.training.resume import load_progress, save_progress
 from aps_nav.training.trainer import Report, Trainer
 
@@ -16,8 +18,10 @@ SAVE_PERIOD = 30.0  # seconds
 STATE_NAME = "training_state.safetensors"
 
 
-def train_in(folder: Path, trainer: Trainer, save_period: float = SAVE_PERIOD) -> Iterator[Report]:
-    """Run `trainer` from where the run in `folder` stopped, and leave the weights there."""
+def train_in(
+    folder: Path, trainer: Trainer, held: Sequence[Trying] = (), save_period: float = SAVE_PERIOD
+) -> Iterator[Report]:
+    """Run `trainer` from where the run in `folder` stopped, calibrate on the `held` buildings, and save."""
     state = folder / STATE_NAME
     with exclusive(folder, "training run"):
         if state.exists():
@@ -30,6 +34,9 @@ def train_in(folder: Path, trainer: Trainer, save_period: float = SAVE_PERIOD) -
                 save_progress(trainer, state)
                 saved = time.monotonic()
             yield report
-        corpus = trainer.corpus
-        facts = {"instructions": len(corpus.examples), "buildings": len(corpus.world.nodes)}
-        save_models(trainer.models, folder, {**facts, "settings": msgspec.to_builtins(trainer.settings)})
+        corpus, models = trainer.corpus, copy.deepcopy(trainer.models).cpu().eval()
+        if held:
+            models.calibration = calibrate([trial for each in held for trial in try_episodes(models, *each)])
+        counts = len(corpus.examples), len(corpus.goals or ()), len(corpus.world.nodes)
+        facts = dict(zip(("instructions", "goal_commands", "buildings"), counts, strict=True))
+        save_models(models, folder, {**facts, "settings": msgspec.to_builtins(trainer.settings)})

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 from torch import Tensor
 
 from aps_nav.mapping.site import Site
+from aps_nav.models.tree import Predecessors
 from aps_nav.models.walk import Walk
 from aps_nav.models.world import NOWHERE, World
 from aps_nav.training.examples import path_ends
@@ -26,12 +27,15 @@ class ShortestPaths:
 
     def __init__(self, sites: Sequence[Site], world: World) -> None:
         hops = np.full((len(world.names), max(map(len, sites))), NOWHERE, np.int32)
+        metres = np.full(hops.shape, np.inf, np.float32)
         for site, nodes in zip(sites, world.nodes, strict=True):
             first = min(nodes.values())
             graph = nx.to_scipy_sparse_array(site.graph, nodelist=list(nodes))
             # On the way back from a goal, the node before this one is its next hop to that goal.
-            hop = dijkstra(graph, return_predecessors=True)[1].T
-            hops[first : first + len(site), : len(site)] = np.where(hop < 0, NOWHERE, hop + first)
+            block = np.s_[first : first + len(site), : len(site)]
+            metres[block], before = dijkstra(graph, return_predecessors=True)
+            hops[block] = np.where(before < 0, NOWHERE, before + first).T
+        self._metres = torch.from_numpy(metres).to(world.device)
         self._hops = torch.from_numpy(hops).to(world.device)
         self._column = torch.cat([torch.arange(len(site)) for site in sites]).to(world.device)
 
@@ -40,12 +44,21 @@ class ShortestPaths:
         columns = self._column[path_ends(paths)]
         return lambda walk: self._hops[walk.node, columns].long()
 
+    def distances(self, nodes: Tensor, others: Tensor) -> Tensor:
+        """The metres between pairs of nodes, each pair in one building."""
+        return self._metres[nodes, self._column[others]]
+
+    def predecessors(self, paths: Tensor) -> Predecessors:
+        """The tree of shortest paths from the start of each path."""
+        columns = self._column[paths[:, 0]]
+        return lambda walkers, nodes: self._hops[nodes, columns[walkers]]
+
     def straighten(self, paths: Tensor) -> Tensor:
-        """(B, T') the shortest path between the ends of each path."""
-        columns = self._column[path_ends(paths)]
-        nodes = [paths[:, 0]]
-        while True:
-            following = self._hops[nodes[-1], columns].long().masked_fill(nodes[-1] == NOWHERE, NOWHERE)
-            if (following == NOWHERE).all():
-                return torch.stack(nodes, dim=1)
-            nodes.append(following)
+        """(B, T') the shortest path between the ends of each path. Of equal ones, it is that of `predecessors`."""
+        columns = self._column[paths[:, 0]]
+        nodes = [path_ends(paths)]
+        while (nodes[-1] != NOWHERE).any():
+            nodes.append(self._hops[nodes[-1], columns].long().masked_fill(nodes[-1] == NOWHERE, NOWHERE))
+        backwards = torch.stack(nodes[:-1], dim=1)
+        places = (backwards != NOWHERE).sum(dim=1, keepdim=True) - 1 - torch.arange(len(nodes) - 1, device=paths.device)
+        return backwards.gather(1, places % backwards.shape[1])

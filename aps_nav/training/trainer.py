@@ -1,37 +1,37 @@
-"""Algorithm 1 from start to finish, as stages that can be stopped and resumed at any step."""
+"""Algorithm 1 from start to finish and then the aligners, as stages that can be stopped and resumed at any step."""
 
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from aps_nav.errors import ApsError
-from aps_nav.language.vocabulary import PAD, Vocabulary
 from aps_nav.models.checkpoint import Models
-from aps_nav.models.world import World
-from aps_nav.training.adversarial import Contest, adversarial_round
-from aps_nav.training.corpus import Corpus
+from aps_nav.models.scenery import Words
+from aps_nav.training.adversarial import Contest
+from aps_nav.training.corpus import Corpus, Layout
 from aps_nav.training.corruption import corrupt
-from aps_nav.training.examples import Examples
-from aps_nav.training.imitation import Learner, navigation_loss
+from aps_nav.training.imitation import Learner
+from aps_nav.training.lessons import Lessons
 from aps_nav.training.settings import Settings
 
-_CORRUPTION_PERIOD = 10  # steps between fresh draws of the spoiled evidence
-_WORD_SCALE = 0.35  # the spread of GloVe's entries, used for words that it lacks
+_CORRUPTION_PERIOD = 80  # steps between fresh draws of the spoiled evidence
+_WORD_SCALE = 0.5  # the spread of a word vector's entries
 
 
 @dataclass(frozen=True)
 class Stage:
-    """`steps` batches. `losses` gives one loss for each of the models named in `rates`."""
+    """`steps` batches, a share `thin` on thinned graphs. `losses` gives one loss for each model named in `rates`."""
 
     name: str
     steps: int
     rates: dict[str, float]
-    losses: Callable[[World], tuple[Tensor, ...]]
+    losses: Callable[[Layout], tuple[Tensor, ...]]
+    thin: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Report:
 
 
 class Trainer:
-    """Trains the three models. Each step is seeded by its number, so a resumed run repeats exactly."""
+    """Trains all the models. Each step is seeded by its stage and number, so a resumed run repeats exactly."""
 
     def __init__(self, corpus: Corpus, settings: Settings, word_vectors: dict[str, np.ndarray]) -> None:
         self.corpus, self.settings = corpus, settings
@@ -54,17 +54,21 @@ class Trainer:
         self.models.to(corpus.world.device)
         self.contest = Contest()
         self.done = 0  # steps, over all stages
-        self._mirror = torch.tensor(Vocabulary(corpus.config.vocabulary).mirror(), device=corpus.world.device)
 
+        lessons, thin = Lessons(corpus, settings, self.models, self.contest), settings.thinned
         steps, rate, gentle = settings.steps, settings.learning_rate, settings.fine_tune_learning_rate
-        rivals = {"follower": gentle, "sampler": settings.sampler_learning_rate}
+        rivals, brisk = {"follower": gentle, "sampler": settings.sampler_learning_rate}, settings.ranking_learning_rate
         self.stages = [
-            Stage("follower", steps.follower, {"follower": rate}, self._follow_humans),  # line 6
-            Stage("speaker", steps.speaker, {"speaker": rate}, self._speak),  # line 7
-            Stage("sampler", steps.sampler, {"sampler": rate}, self._imitate_paths),  # line 8
-            Stage("adversarial", steps.adversarial, rivals, self._compete),  # lines 11 to 19
-            Stage("augmented", steps.augmented, {"follower": rate}, self._follow_samples),  # line 21
-            Stage("fine_tune", steps.fine_tune, {"follower": gentle}, self._follow_humans),  # line 22
+            Stage("follower", steps.follower, {"follower": rate}, lessons.follow_humans, thin / 2),  # line 6
+            Stage("speaker", steps.speaker, {"speaker": brisk}, lessons.speak, thin),  # line 7
+            Stage("sampler", steps.sampler, {"sampler": rate}, lessons.imitate_paths),  # line 8
+            Stage("adversarial", steps.adversarial, rivals, lessons.compete),  # lines 11 to 19
+            Stage("augmented", steps.augmented, {"follower": rate}, lessons.follow_samples, thin / 2),  # line 21
+            Stage("fine_tune", steps.fine_tune, {"follower": gentle}, lessons.follow_humans, thin / 2),  # line 22
+            *(
+                Stage(f"aligner {i + 1}", steps.aligner, {f"aligners.{i}": brisk}, partial(lessons.rank, aligner), thin)
+                for i, aligner in enumerate(self.models.aligners)
+            ),
         ]
         self.learners = {
             f"{stage.name}.{name}": Learner(self.models.get_submodule(name), rate, stage.steps, settings.weight_decay)
@@ -76,66 +80,52 @@ class Trainer:
         """Take the steps that are left, reporting after each."""
         first = 0
         for stage in self.stages:
-            learners = [self.learners[f"{stage.name}.{name}"] for name in stage.rates]
-            world = None
-            for step in range(self.done - first, stage.steps):
-                if world is None or step % _CORRUPTION_PERIOD == 0:
-                    self._seed(f"{stage.name} evidence", step // _CORRUPTION_PERIOD)
-                    world = corrupt(self.corpus.world, self.corpus.config.senses)
-                self._seed(stage.name, step)
-                for name, model in self.models.named_children():
-                    model.train(name in stage.rates)
-                losses = stage.losses(world)
-                if not torch.isfinite(torch.stack(losses)).all():
-                    raise ApsError(f"the {stage.name} loss is not finite at step {step}; lower the learning rate")
-                for name, learner, loss in zip(stage.rates, learners, losses, strict=True):
-                    learner.descend(loss, step)
-                    self.models.updates[name] += 1
-                self.done += 1
-                yield Report(stage, step + 1, losses[0].item())
-            for learner in learners:
-                learner.optimizer.state.clear()
+            yield from self.run_stage(stage, self.done - first)
             first += stage.steps
 
-    def _follow(self, world: World, batch: Examples) -> tuple[Tensor]:
-        walk, tokens = batch.varied(world, self._mirror, self.settings.unmapped)
-        teacher = self.corpus.shortest.towards_ends(batch.paths)
-        return (navigation_loss(self.models.follower, walk, tokens, teacher, self.settings.student_forcing).mean(),)
-
-    def _follow_humans(self, world: World) -> tuple[Tensor]:
-        return self._follow(world, self.corpus.examples.draw(self.settings.batch))
-
-    @cached_property
-    def _samples(self) -> Examples:
-        return Examples.join(self.contest.pairs)
-
-    def _follow_samples(self, world: World) -> tuple[Tensor]:
-        return self._follow(world, self._samples.draw(self.settings.batch))
-
-    def _speak(self, world: World) -> tuple[Tensor]:
-        batch = self.corpus.examples.draw(self.settings.batch)
-        walk, tokens = batch.varied(world, self._mirror, unmapped=0)
-        return (self.models.speaker(walk, batch.paths, tokens).sum() / (tokens != PAD).sum(),)
-
-    def _imitate_paths(self, world: World) -> tuple[Tensor]:
-        # The paper starts the sampler at random. In a new building nothing straightens its paths,
-        # so here it first learns to walk as the human routes do.
-        batch = self.corpus.examples.draw(self.settings.batch)
-        return (-self.models.sampler(batch.walk(world), batch.paths)[1].mean(),)
-
-    def _compete(self, world: World) -> tuple[Tensor, Tensor]:
-        return adversarial_round(self.models, world, self.corpus.shortest, self.contest, self.settings)
+    def run_stage(self, stage: Stage, first_step: int = 0) -> Iterator[Report]:
+        """One stage. It depends on the others only through the models that it reads."""
+        learners = [self.learners[f"{stage.name}.{name}"] for name in stage.rates]
+        layouts: list[Layout] = []
+        for step in range(first_step, stage.steps):
+            if not layouts or step % _CORRUPTION_PERIOD == 0:
+                self._seed(f"{stage.name} evidence", step // _CORRUPTION_PERIOD)
+                spoiled = corrupt(self.corpus.world, self.corpus.config.senses)
+                layouts = [layout.seen_as(spoiled) for layout in self.corpus.layouts]
+            self._seed(stage.name, step)
+            self.models.eval()
+            for learner in learners:
+                learner.model.train()
+            losses = stage.losses(
+                layouts[int(torch.randint(1, len(layouts), ())) if torch.rand(()) < stage.thin else 0]
+            )
+            if not torch.isfinite(torch.stack(losses)).all():
+                raise ApsError(f"the {stage.name} loss is not finite at step {step}; lower the learning rate")
+            for name, learner, loss in zip(stage.rates, learners, losses, strict=True):
+                learner.descend(loss, step)
+                self.models.updates[name] += 1
+            self.done += 1
+            yield Report(stage, step + 1, losses[0].item())
+        for learner in learners:
+            learner.optimizer.state.clear()
 
     def _seed(self, purpose: str, number: int) -> None:
         torch.manual_seed(zlib.crc32(f"{self.settings.seed} {purpose} {number}".encode()))
 
     @torch.no_grad()
     def _set_word_vectors(self, vectors: dict[str, np.ndarray]) -> None:
-        size = self.settings.sizes.word
-        if wrong := {len(vector) for vector in vectors.values()} - {size}:
-            raise ApsError(f"the word vectors have {wrong.pop()} numbers each, but sizes.word is {size}")
-        for words in (self.models.follower.words, self.models.speaker.words):
-            words.weight.mul_(_WORD_SCALE)
-            for number, word in enumerate(self.corpus.config.vocabulary):
-                if word in vectors:
-                    words.weight[number] = torch.from_numpy(vectors[word])
+        """Give each model the vectors' principal components. A word that has no vector gets a random one."""
+        vocabulary, size = self.corpus.config.vocabulary, self.settings.sizes.word
+        self._seed("words", 0)
+        table = torch.randn(len(vocabulary), size)
+        if known := [number for number, word in enumerate(vocabulary) if word in vectors]:
+            given = torch.from_numpy(np.stack([vectors[vocabulary[number]] for number in known])).double()
+            if given.shape[1] < size:
+                raise ApsError(f"the word vectors have {given.shape[1]} numbers each, but sizes.word is {size}")
+            given -= given.mean(dim=0)
+            components = given @ torch.linalg.eigh(given.T @ given).eigenvectors[:, -size:]
+            table[known] = nn.functional.normalize(components).float() * size**0.5
+        self.models.follower.words.weight.copy_(_WORD_SCALE * table)
+        for module in self.models.modules():
+            if isinstance(module, Words):
+                module.vectors.copy_(_WORD_SCALE * table)

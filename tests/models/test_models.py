@@ -62,15 +62,33 @@ def test_sampled_paths_follow_edges_and_never_turn_back(loft, shipped):
         assert 2 <= len(route) == len(set(route)) <= 7 and all(loft.graph.has_edge(*edge) for edge in pairwise(route))
 
 
-@pytest.mark.xfail(reason="the shipped speaker hardly reads the turns of a path; see docs/training.md", strict=True)
 def test_the_shipped_speaker_knows_left_from_right(loft, shipped):
     world = World.of_sites([loft], shipped.config.senses)
     paths = torch.stack([numbers(world, "0_2", "1_2", "2_2", *turn) for turn in (("2_3", "2_4"), ("2_1", "2_0"))])
     walk = Walk.begin(world, paths[:, 0], torch.zeros(2))
     texts = [f"Walk forward and turn {way}. Stop there." for way in ("left", "right")]
     tokens = torch.from_numpy(Vocabulary(shipped.config.vocabulary).encode(texts))
-    fitting, swapped = (shipped.speaker(walk, paths, rows).sum(dim=1) for rows in (tokens, tokens.flip(0)))
+    fitting, swapped = (shipped.speaker(walk, paths, rows) for rows in (tokens, tokens.flip(0)))
     assert (fitting < swapped).all()
+
+
+def test_the_speaker_says_which_way_a_path_turns(loft, shipped):
+    world, vocabulary = World.of_sites([loft], shipped.config.senses), Vocabulary(shipped.config.vocabulary)
+    paths = numbers(world, "0_2", "1_2", "2_2", "2_3", "2_4").expand(40, -1)
+    torch.manual_seed(0)
+    tokens = shipped.speaker.describe(Walk.begin(world, paths[:, 0], torch.zeros(40)), paths, 0.8)
+    said = " ".join(map(vocabulary.decode, tokens.tolist()))
+    assert said.count("turn left") > 3 * said.count("turn right") and "<" not in said
+
+
+def test_a_word_that_no_model_knows_is_still_evidence(loft, shipped):
+    evidence = np.zeros((36, 1), np.float32)
+    evidence[12 + 3] = 1
+    loft.add_observation("2_2", Observation(("zorbs",), evidence))
+    world = World.of_sites([loft], shipped.config.senses)
+    columns = world.columns_of(["zorb", "zorbs", "blick"])
+    assert columns[0] == columns[1] and world.mentions[:, columns[2]].sum() == 0
+    assert world.mentions[:, columns[0]].nonzero().tolist() == [[world.nodes[0]["2_2"], 3]]
 
 
 def test_features_of_another_backbone_or_size_are_refused():
@@ -91,7 +109,7 @@ def test_untrained_weights_are_refused(shipped, tmp_path):
         load_models(tmp_path)
 
 
-@pytest.mark.parametrize(("damage", "cause"), [("cut", "SHA-256"), ("newer", "format 2"), ("resized", "does not fit")])
+@pytest.mark.parametrize(("damage", "cause"), [("cut", "SHA-256"), ("newer", "format 3"), ("resized", "does not fit")])
 def test_damaged_weights_are_refused(tmp_path, damage, cause):
     folder = shutil.copytree(SHIPPED, tmp_path / "weights")
     config = read(folder / "config.json")

@@ -8,18 +8,19 @@ from aps_nav.training.corpus import load_corpus
 from aps_nav.training.settings import Settings
 from aps_nav.training.trainer import Trainer
 
-STAGES = ("follower", "speaker", "sampler", "adversarial", "augmented", "fine_tune")
+STAGES = ("follower", "speaker", "sampler", "adversarial", "augmented", "fine_tune", "aligner")
 
 
 def tiny_settings(**steps):
-    sizes = {"word": 16, "view": 8, "hidden": 32, "dropout": 0.1, "view_dropout": 0.1}
-    return {"batch": 16, "learning_rate": 0.01, "sizes": sizes, "steps": dict.fromkeys(STAGES, 3) | steps}
+    sizes = {"word": 16, "view": 8, "glance": 8, "aligners": 1, "hidden": 32, "dropout": 0.1, "view_dropout": 0.1}
+    rates = {"learning_rate": 0.01, "ranking_learning_rate": 0.01}
+    return {"batch": 16, "ranking_batch": 16, **rates, "sizes": sizes, "steps": dict.fromkeys(STAGES, 3) | steps}
 
 
 def make_trainer(data, settings, features=None, device="cpu"):
     settings = msgspec.convert(settings, Settings)
     episodes = read_episodes(data / "R2R_train.json")
-    return Trainer(load_corpus(data, episodes, features, settings, torch.device(device)), settings, {})
+    return Trainer(load_corpus(data, episodes, episodes[::3], features, settings, torch.device(device)), settings, {})
 
 
 def same_weights(first, second):

@@ -11,10 +11,11 @@ import yaml
 from aps_nav.datasets.features import open_features
 from aps_nav.errors import ApsError
 from aps_nav.models.checkpoint import load_models
+from aps_nav.models.config import Calibration
 from aps_nav.training.adversarial import Contest, adversarial_round
 from aps_nav.training.imitation import Learner
 from aps_nav.training.run import STATE_NAME, train_in
-from support.buildings import write_tsv
+from support.buildings import read, write, write_tsv
 from support.commands import command_line, refusal, succeeds
 from support.learning import make_trainer, same_weights, tiny_settings
 
@@ -26,22 +27,22 @@ DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.i
 def test_each_model_learns_from_either_kind_of_observation(data, tmp_path, kind, device):
     write_tsv(tmp_path / "features.tsv", data, ["loft"], channels=8)
     features = open_features(tmp_path / "features.tsv") if kind == "features" else None
-    trainer = make_trainer(data, tiny_settings(follower=100, speaker=40, sampler=40), features, device)
+    trainer = make_trainer(data, tiny_settings(follower=100, speaker=40, sampler=40, aligner=60), features, device)
     reports = list(train_in(tmp_path / "run", trainer))
-    for stage in ("follower", "speaker", "sampler"):
+    for stage in ("follower", "speaker", "sampler", "aligner 1"):
         losses = [report.loss for report in reports if report.stage.name == stage]
         assert fmean(losses[-5:]) < 0.85 * fmean(losses[:5]), stage
     assert load_models(tmp_path / "run").config.senses.kind == kind
 
 
-@pytest.mark.parametrize("stop_after", [2, 3, 11, 13])
+@pytest.mark.parametrize("stop_after", [2, 4, 11, 13, 19])
 def test_a_resumed_run_equals_an_unbroken_one(data, tmp_path, stop_after):
     unbroken, first, second = (make_trainer(data, tiny_settings()) for _ in range(3))
     list(unbroken.run())
     run = train_in(tmp_path, first, save_period=0)
     list(islice(run, stop_after))
     run.close()
-    assert len(list(train_in(tmp_path, second))) == 18 - stop_after
+    assert len(list(train_in(tmp_path, second))) == 21 - stop_after
     assert same_weights(second.models, unbroken.models) and not same_weights(first.models, unbroken.models)
 
 
@@ -64,7 +65,7 @@ def test_the_sampler_learns_to_trouble_a_frozen_navigator(data):
         models, contest = copy.deepcopy(trainer.models).eval(), Contest()
         learner = Learner(models.sampler, 0.01, 60, weight_decay=0)
         for step in range(60):
-            _, loss = adversarial_round(models, corpus.world, corpus.shortest, contest, trainer.settings)
+            _, loss = adversarial_round(models, corpus.world, corpus.layouts[0].shortest, contest, trainer.settings)
             learner.descend(sign * loss, step)
         rewards[sign] = fmean(contest.past_losses[-15:])
     assert rewards[1] > 1.1 * rewards[-1]
@@ -81,9 +82,21 @@ def test_the_command_survives_sigterm_and_goes_on(data, tmp_path):
         assert "Traceback" not in run.communicate()[1]
     assert run.returncode == 143
     assert "follower:" not in succeeds("train", **options).stderr
-    assert load_models(out).updates == {"follower": 12, "speaker": 150, "sampler": 6}
+    assert load_models(out).updates == {"follower": 12, "speaker": 150, "sampler": 6, "aligners.0": 3}
 
 
 def test_a_mistyped_setting_is_named(data, tmp_path):
     (tmp_path / "bad.yaml").write_text("batches: 3\n")
     assert "`batches`" in refusal("train", data=data, config=tmp_path / "bad.yaml", out=tmp_path / "run")
+
+
+def test_buildings_that_are_set_aside_calibrate_the_planner(own_data, tmp_path):
+    write(own_data / "both.json", read(own_data / "R2R_train.json") + read(own_data / "R2R_val_unseen.json"))
+    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(tiny_settings() | {"hold_out": 1}))
+    episodes = own_data / "both.json"
+    succeeds(
+        "train", data=own_data, episodes=episodes, goals=episodes, config=tmp_path / "tiny.yaml", out=tmp_path / "run"
+    )
+    calibration = load_models(tmp_path / "run").calibration
+    assert calibration.directions != Calibration().directions and 0 < calibration.least_confidence < 1
+    assert read(tmp_path / "run" / "config.json")["training"]["buildings"] == 1

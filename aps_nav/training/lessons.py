@@ -1,0 +1,130 @@
+"""What each model is shown in one step of training, and its loss."""
+
+import random
+from dataclasses import replace
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from aps_nav.language.vocabulary import PAD, Vocabulary
+from aps_nav.models.aligner import Aligner
+from aps_nav.models.checkpoint import Models
+from aps_nav.models.tree import Tree
+from aps_nav.models.world import NOWHERE
+from aps_nav.training.adversarial import Contest, adversarial_round
+from aps_nav.training.corpus import Corpus, Layout
+from aps_nav.training.examples import Examples, path_ends
+from aps_nav.training.imitation import navigation_loss
+from aps_nav.training.ranking import ranking_loss, room_loss
+from aps_nav.training.settings import Settings
+from aps_nav.training.splicing import cut, join
+
+# The shares of the batches that come from each kind of example. The rest are R2R's as they are.
+_SPEAKER_GOALS, _SPEAKER_JOINS = 0.25, 0.03
+_ALIGNER_GOALS, _ALIGNER_JOINS, _ALIGNER_CUTS = 0.3, 0.03, 0.1
+_ELSEWHERE = 0.3  # the share of the goal commands that an aligner gets from a random start
+_CUT_EXAMPLES = 3  # one example in so many is cut
+_BUILDINGS = 6  # in an aligner's batch; they share the work of embedding the views
+_STRAIGHT = 1.1  # a joined route counts as a shortest one up to this ratio
+
+
+class Lessons:
+    """Each public method draws a batch for a layout, and returns a loss for each model that learns from it."""
+
+    def __init__(self, corpus: Corpus, settings: Settings, models: Models, contest: Contest) -> None:
+        self._corpus, self._settings, self._models, self._contest = corpus, settings, models, contest
+        self._vocabulary = Vocabulary(corpus.config.vocabulary)
+        self._mirror = torch.tensor(self._vocabulary.mirror(), device=corpus.world.device)
+        self._columns = corpus.world.columns_of(self._vocabulary.words)
+
+    def follow_humans(self, layout: Layout) -> tuple[Tensor]:
+        """The follower, on human directions."""
+        return self._follow(layout, self._corpus.examples)
+
+    def follow_samples(self, layout: Layout) -> tuple[Tensor]:
+        """The follower, on all that the sampler and the speaker made."""
+        return self._follow(layout, self._samples)
+
+    def speak(self, layout: Layout) -> tuple[Tensor]:
+        """The speaker."""
+        examples = self._choose((self._corpus.goals, _SPEAKER_GOALS), (self._joins, _SPEAKER_JOINS))
+        batch = examples.draw(self._settings.ranking_batch)
+        if examples is self._joins:  # they need not be shortest paths, so they keep to the true graphs
+            layout = self._corpus.layouts[0]
+        else:
+            batch = layout.straighten(batch)
+        walk, tokens = batch.varied(layout.world, self._mirror, unmapped=0)
+        tree, speaker = Tree.of_paths(walk, batch.paths), self._models.speaker
+        losses, glances = speaker.judge(tree, tokens)
+        rooms = room_loss(speaker.surveyor, tree, glances, self._corpus.rooms)
+        return ((losses.sum() + len(batch) * rooms) / (tokens != PAD).sum(),)
+
+    def imitate_paths(self, layout: Layout) -> tuple[Tensor]:
+        """The sampler. The paper starts it at random; here it first learns to walk as the human routes do.
+
+        That is because nothing straightens its paths in a new building.
+        """
+        batch = layout.straighten(self._corpus.examples.draw(self._settings.batch))
+        return (-self._models.sampler(batch.walk(layout.world), batch.paths)[1].mean(),)
+
+    def compete(self, layout: Layout) -> tuple[Tensor, Tensor]:
+        """The follower and the sampler, against each other."""
+        return adversarial_round(self._models, layout.world, layout.shortest, self._contest, self._settings)
+
+    def rank(self, aligner: Aligner, layout: Layout) -> tuple[Tensor]:
+        """One aligner."""
+        goals, world = self._corpus.goals, layout.world
+        others = (self._straight_joins, _ALIGNER_JOINS), (self._cuts, _ALIGNER_CUTS)
+        examples = self._choose((goals, _ALIGNER_GOALS), *others)
+        sites = world.site[examples.paths[:, 0]]
+        chosen = sites[torch.randint(len(sites), (_BUILDINGS,))]
+        batch = examples[torch.isin(sites, chosen)].draw(self._settings.ranking_batch)
+        batch = layout.straighten(self._from_elsewhere(batch, layout) if examples is goals else batch)
+        walk, tokens = batch.varied(world, self._mirror, 0 if examples is goals else self._settings.unmapped)
+        return (ranking_loss(aligner, layout, self._corpus.rooms, walk, batch.paths, tokens, self._columns[tokens]),)
+
+    def _follow(self, layout: Layout, examples: Examples) -> tuple[Tensor]:
+        batch, settings = examples.draw(self._settings.batch), self._settings
+        walk, tokens = batch.varied(layout.world, self._mirror, settings.unmapped)
+        teacher = layout.shortest.towards_ends(batch.paths)
+        return (navigation_loss(self._models.follower, walk, tokens, teacher, settings.student_forcing).mean(),)
+
+    def _choose(self, *shares: tuple[Examples | None, float]) -> Examples:
+        draw = torch.rand(()).item()
+        for examples, share in shares:
+            if draw < share:
+                return examples or self._corpus.examples
+            draw -= share
+        return self._corpus.examples
+
+    def _from_elsewhere(self, batch: Examples, layout: Layout) -> Examples:
+        """Goal commands, some from anywhere in their building: REVERIE's all begin 4 to 7 moves away."""
+        world, ends = layout.world, path_ends(batch.paths)
+        starts = torch.multinomial((world.site[ends, None] == world.site).float(), 1)[:, 0]
+        moved = (torch.rand_like(batch.yaw) < _ELSEWHERE) & layout.shortest.distances(starts, ends).isfinite()
+        return replace(batch, paths=torch.stack([torch.where(moved, starts, batch.paths[:, 0]), ends], dim=1))
+
+    @cached_property
+    def _samples(self) -> Examples:
+        return Examples.join(self._contest.pairs)
+
+    @cached_property
+    def _cuts(self) -> Examples | None:
+        examples, world = self._corpus.examples, self._corpus.world
+        rows = random.Random(self._settings.seed).sample(range(len(examples)), -(-len(examples) // _CUT_EXAMPLES))
+        return cut(examples[torch.tensor(rows)], world, self._models.speaker, self._vocabulary)
+
+    @cached_property
+    def _joins(self) -> Examples | None:
+        return join(self._corpus.examples, self._corpus.world, self._vocabulary)
+
+    @cached_property
+    def _straight_joins(self) -> Examples | None:
+        if not self._joins:
+            return None
+        paths, shortest = self._joins.paths, self._corpus.layouts[0].shortest
+        following = torch.where(paths[:, 1:] == NOWHERE, paths[:, :1], paths[:, 1:])
+        moves = shortest.distances(torch.where(paths[:, 1:] == NOWHERE, following, paths[:, :-1]), following)
+        straight = moves.sum(dim=1) <= _STRAIGHT * shortest.distances(paths[:, 0], path_ends(paths))
+        return self._joins[straight] if straight.any() else None

@@ -1,0 +1,95 @@
+"""The ways in which training and the benchmarks vary the data."""
+
+from random import Random
+
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aps_nav.datasets.camera_grade import WORDS, CameraGrade
+from aps_nav.datasets.captions import Captions
+from aps_nav.language.vocabulary import Vocabulary
+from aps_nav.mapping.site import Site
+from aps_nav.models.world import NOWHERE, UNSEEN, World
+from aps_nav.training.corpus import read_building
+from aps_nav.training.corruption import corrupt
+from aps_nav.training.examples import Examples
+from aps_nav.training.splicing import cut, join
+from aps_nav.training.thinning import STRETCH, thinned
+
+
+@given(st.integers(0, 10_000))
+def test_a_thinned_graph_keeps_a_short_way_round_each_edge_that_it_drops(seed):
+    site, graph = Site(), nx.random_geometric_graph(25, 0.4, seed=seed)
+    for node, (x, y) in graph.nodes(data="pos"):
+        site.add_viewpoint(str(node), (10 * x, 10 * y, 0))
+    for first, second in graph.edges:
+        site.add_edge(str(first), str(second))
+    thin = thinned(site, Random(seed))
+    kept = site.graph.edge_subgraph(thin.graph.edges)
+    assert len(kept.edges) == len(thin.graph.edges) < len(site.graph.edges) and thin.positions != site.positions
+    for first, second, length in site.graph.edges(data="weight"):
+        assert nx.dijkstra_path_length(kept, first, second) <= STRETCH * length
+
+
+def test_camera_grade_evidence_has_its_stated_precision_and_recall(data):
+    captions, reports = Captions(data, "loft"), CameraGrade(data, "loft")
+    truth, said = np.zeros((2, len(captions.viewpoints), 8, len(WORDS)), bool)
+    for number, viewpoint in enumerate(captions.viewpoints):
+        for word, places in captions.mentions(viewpoint).items():
+            if word in WORDS:
+                truth[number, [sector for row, sector in places if row < 2], WORDS.index(word)] = True
+        said[number, ::2] = reports.observe(viewpoint).evidence[12:24:3] > 0.5  # these views face the even sectors
+    hits = (truth & said).sum()
+    assert hits / said.sum() == pytest.approx(1 / 3, abs=0.07)
+    assert hits / truth[:, ::2].sum() == pytest.approx(0.4, abs=0.1)
+
+
+def test_spoiled_evidence_leaves_no_clean_copy_behind(data, shipped):
+    senses = shipped.config.senses
+    world = World.of_sites([read_building(data, "flat", None)] * 30, senses)
+    torch.manual_seed(0)
+    spoiled = corrupt(world, senses)
+    poor = spoiled.coverage < 1
+    assert 0 < poor.sum() < len(poor) and torch.equal(spoiled.mentions[~poor], world.mentions[~poor])
+    assert torch.equal(spoiled.mentions[:, UNSEEN + 1 : senses.channels + 1].mT, spoiled.views)
+    assert not spoiled.mentions[poor, senses.channels + 1 :].any() and not torch.equal(spoiled.views, world.views)
+
+
+def examples_of(world, vocabulary, *rows):
+    paths = [[world.nodes[0][name] for name in path.split()] for path, _, _ in rows]
+    table = torch.tensor([path + [NOWHERE] * (9 - len(path)) for path in paths])
+    tokens = torch.from_numpy(vocabulary.encode([text for *_, text in rows]))
+    return Examples(table, torch.tensor([yaw for _, yaw, _ in rows]), tokens)
+
+
+def spelled(examples, world, vocabulary):
+    return [
+        (" ".join(world.names[node] for node in path if node != NOWHERE), vocabulary.decode(tokens))
+        for path, tokens in zip(examples.paths.tolist(), examples.tokens.tolist(), strict=True)
+    ]
+
+
+def test_examples_are_joined_only_where_the_second_faces_the_way_that_the_first_ends(data, shipped):
+    world = World.of_sites([read_building(data, "loft", None)], shipped.config.senses)
+    vocabulary = Vocabulary(shipped.config.vocabulary)
+    rows = ("0_0 1_0", 0.0, "go straight"), ("1_0 1_1", 0.2, "turn left"), ("1_0 2_0", 3.0, "turn around")
+    joined = join(examples_of(world, vocabulary, *rows), world, vocabulary)
+    assert spelled(joined, world, vocabulary) == [("0_0 1_0 1_1", "go straight . turn left")]
+
+
+def test_the_pieces_of_a_cut_example_make_it_up_again(data, shipped):
+    world = World.of_sites([read_building(data, "loft", None)], shipped.config.senses)
+    vocabulary = Vocabulary(shipped.config.vocabulary)
+    path, text = (
+        "0_0 1_0 1_1 2_1 2_2",
+        "walk forward and turn left . turn right at the table . turn left and stop there",
+    )
+    pieces = spelled(
+        cut(examples_of(world, vocabulary, (path, 0.0, text)), world, shipped.speaker, vocabulary), world, vocabulary
+    )
+    for (first, opening), (second, ending) in zip(pieces[::2], pieces[1::2], strict=True):
+        assert (first + second[3:], f"{opening} . {ending}") == (path, text)
