@@ -23,6 +23,7 @@ def follow(
     images: options.Images = None,
     features: options.Features = None,
     backbone: options.Backbone = "",
+    landmark_sources: options.LandmarkSources = "auto",
     device: options.Device = "auto",
 ) -> None:
     """Pre-explore each building and follow its instructions, in batches and with no ROS."""
@@ -37,7 +38,7 @@ def follow(
     from aps_nav.training.settings import Adaptation
     from aps_sim.benchmark import Benchmark
 
-    benchmark = Benchmark(chosen, Sources(data, source, images, features), backbone, device)
+    benchmark = Benchmark(chosen, Sources(data, source, images, features), backbone, device, landmark_sources)
     models = load_models(weights)
     adaptation = None if no_explore else Adaptation(seed=seed, steps=adapt_steps)
     results = {}

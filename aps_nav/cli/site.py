@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
+from aps_nav.cli.landmarks import landmarks
 from aps_nav.cli.progress import note
 from aps_nav.errors import ApsError
 from aps_nav.stack.arguments import ROBOT_RADIUS
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MIN_RADIUS, MAX_RADIUS = 0.01, 2.0  # metres
 
 site_app = Typer(help="Work with saved sites.", no_args_is_help=True, rich_markup_mode=None)
+site_app.command()(landmarks)
 
 
 @site_app.command("import")

@@ -6,9 +6,7 @@ from dataclasses import replace
 
 import torch
 
-from aps_nav.errors import InstructionError
 from aps_nav.geometry import bearing
-from aps_nav.language.tokens import check_instruction
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
@@ -22,6 +20,7 @@ class GreedyNavigator:
     """A `Navigator` that never returns to a viewpoint within one instruction."""
 
     least_confidence = 0.0  # the follower's probabilities are not calibrated
+    finds_detours = False
 
     def __init__(self, models: Models) -> None:
         self._senses, self._speaker = models.config.senses, copy.deepcopy(models.speaker).cpu().eval()
@@ -32,9 +31,7 @@ class GreedyNavigator:
 
     def check(self, instruction: str) -> None:
         """Refuse a text that is empty, too long, or wholly unknown."""
-        check_instruction(instruction)
-        if not self._vocabulary.knows_any(instruction):
-            raise InstructionError("the navigator knows none of the instruction's words")
+        self._vocabulary.check(instruction)
 
     @torch.no_grad()
     def reset(self, instructions: Sequence[str]) -> None:

@@ -32,6 +32,7 @@ class Navigator(Protocol):
     """Follows a batch of instructions, one move at a time. A robot's batch holds just one."""
 
     least_confidence: float  # an instruction whose best route has less fits no route
+    finds_detours: bool  # else, when a move is blocked, the robot goes round to that same neighbour
 
     def check(self, instruction: str) -> None:
         """Raise `InstructionError` if the instruction cannot be followed."""
@@ -119,5 +120,7 @@ def travel(navigator: Navigator, journeys: Sequence[Journey], max_moves: int = M
             journey.arrived = target is None and not journey.is_cut_short
             if target is None or journey.moves >= max_moves:
                 del going[index]
+            elif navigator.finds_detours:
+                journey.try_move(target)
             else:
                 journey.go_to(target, max_moves)

@@ -6,9 +6,10 @@ from aps_nav.errors import ApsError
 from aps_nav.models.checkpoint import Models
 from aps_nav.planning.greedy import GreedyNavigator
 from aps_nav.planning.navigator import Navigator
+from aps_nav.planning.route import RouteNavigator
 
 _NAVIGATORS: dict[str, Callable[[Models], Navigator]] = {
-    "route": GreedyNavigator,
+    "route": RouteNavigator,
     "greedy": GreedyNavigator,
 }
 

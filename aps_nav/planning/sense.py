@@ -95,7 +95,8 @@ def check_sense(text: str, site: Site) -> None:
             raise InstructionError("the text is no instruction in English: it names no way to go")
         return
     _check_goal([clause for clause in motions if clause[0] not in _STAYS], site)
-    if not _names_a_landmark(words, site):
+    is_only_turns = len(motions) > 1 and not {"left", "right"}.isdisjoint(words) and {*words} <= _WAYFINDING | MOTIONS
+    if not is_only_turns and not _names_a_landmark(words, site):
         raise InstructionError(
             "the instruction names no place or thing that the robot knows; name one, or give exact commands, "
             'such as "turn left and go forward 2 metres"'

@@ -3,7 +3,7 @@
 from aps_nav.errors import ApsError
 
 CAMERAS = ("skybox", "mattersim")
-SOURCES = ("auto", *CAMERAS, "features", "captions", "none")
+SOURCES = ("auto", *CAMERAS, "features", "captions", "camera-grade", "none")
 
 
 def choose_source(source: str, has_images: bool, has_features: bool) -> str:

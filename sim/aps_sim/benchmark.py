@@ -23,9 +23,17 @@ if TYPE_CHECKING:
 class Benchmark:
     """Episodes and their buildings. A missing or malformed file is refused before any work."""
 
-    def __init__(self, episodes: Sequence[Episode], sources: Sources, backbone: str = "", device: str = "auto") -> None:
+    def __init__(
+        self,
+        episodes: Sequence[Episode],
+        sources: Sources,
+        backbone: str = "",
+        device: str = "auto",
+        landmark_sources: str = "auto",
+    ) -> None:
         self._episodes, self._sources = by_scan(episodes), sources
         self._backbone, self._device = backbone, choose_device(device)
+        self._landmark_sources = landmark_sources
         self._buildings = {scan: read_graph(sources.data, scan) for scan in self._episodes}
         for episode in episodes:
             episode.check(self._buildings[episode.scan])
@@ -51,7 +59,6 @@ class Benchmark:
 
     @cached_property
     def _extractor(self) -> "Extractor":
-        from aps_nav.perception.backbone import RESNET152, load_backbone  # timm loads only where there are images
-        from aps_nav.perception.extractor import Extractor
+        from aps_nav.perception.defaults import build_extractor  # timm loads only where there are images
 
-        return Extractor(load_backbone(self._backbone or RESNET152, self._device))
+        return build_extractor("matterport", self._backbone, self._landmark_sources, self._device)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from aps_nav.datasets.camera_grade import CameraGrade
 from aps_nav.datasets.captions import Captions, captions_path
 from aps_nav.datasets.features import open_features
 from aps_nav.errors import ApsError
@@ -52,6 +53,9 @@ class Sources:
         if self.kind == "captions" and captions_path(self.data, scan).exists():
             captions = Captions(self.data, scan)
             return lambda viewpoint, yaw: captions.observe(viewpoint)
-        if self.source == "captions":
+        if self.kind == "camera-grade" and captions_path(self.data, scan).exists():
+            reports = CameraGrade(self.data, scan)
+            return lambda viewpoint, yaw: reports.observe(viewpoint)
+        if self.source in ("captions", "camera-grade"):
             raise ApsError(f"scan {scan} has no captions: there is no {captions_path(self.data, scan)}")
         return lambda viewpoint, yaw: Observation()

@@ -39,6 +39,7 @@ def test_a_text_that_is_no_instruction_is_refused(text, cause):
     "text",
     [
         "Go straight to the end.",
+        "Walk forward, turn left, go straight and stop.",
         "Could you walk past the sofa and wait?",
         "With the bed on your left walk out.",
         "Down the hall, second door on the left.",

@@ -10,6 +10,8 @@ from aps_sim.robot import MatterportRobot
 class Scripted:
     """A navigator that names its moves in advance."""
 
+    finds_detours = False
+
     def __init__(self, *targets):
         self._targets = iter(targets)
 

@@ -1,0 +1,76 @@
+"""From a ranking to a decision: the route with the best chance of ending in the right place, for what it costs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.special import expit, logit
+
+from aps_nav.evaluation.metrics import SUCCESS_RADIUS
+from aps_nav.models.config import Calibration
+from aps_nav.planning.chart import Chart
+from aps_nav.planning.ranking import Ranking
+
+_EXACT = 0.3  # the worth of ending at the very spot, beside 1 for a success; it fades over
+_FADING = 1.0  # so many metres
+_PATIENCE = 25.0  # metres of extra driving that lower a way's worth by a factor of e
+_PROMISE = 2.0  # the worth of the frontier, for its probability; going there also tells which way was wrong
+_SUREST = 1e-3  # the planner's own probabilities are kept this far from 0 and 1
+
+
+@dataclass(frozen=True)
+class Leg:
+    """A route for one piece of an instruction."""
+
+    route: list[int]
+    is_open: bool  # it ends at the frontier, and the instruction is expected to go on from there
+    merit: float  # a log-probability, comparable between legs for the same text
+    signs: tuple[float, float]  # what a confidence is made from: the planner's log-odds, and the speaker's fit
+
+    def confidence(self, calibration: Calibration) -> float:
+        """The chance of a success. For an open leg it is that of the way so far, but never so low as to be refused."""
+        if self.is_open:
+            return max(float(expit(self.signs[0])), calibration.least_confidence)
+        return float(expit(np.dot(calibration.confidence, (1, *self.signs))))
+
+
+def options(ranking: Ranking, weights: tuple[float, ...], chart: Chart, here: int, may_explore: bool) -> list[Leg]:
+    """The legs that are worth driving for a robot that has come as far as `here`, best first."""
+    tree, routes = ranking.tree, list(ranking.routes)
+    merits = (ranking.scores @ torch.tensor(weights)).double().numpy()
+    best_first = np.argsort(-merits, kind="stable")
+    ends, firsts = np.unique([routes[number][-1] for number in best_first], return_index=True)
+    kept = best_first[firsts]  # of the routes to one node, the best
+    chances = np.exp(merits[kept] - merits.max())
+    chances /= chances.sum()
+
+    apart = chart.distances(ends.tolist(), SUCCESS_RADIUS)[:, ends]
+    successes = (apart < SUCCESS_RADIUS) @ chances
+    known = float((ranking.chances * tree.seen).sum())
+    worths = known * (successes + _EXACT * np.exp(-apart / _FADING) @ chances)
+    legs = [
+        Leg(
+            routes[number],
+            False,
+            merits[number] + np.log(max(known, _SUREST)),
+            (_log_odds(known * success), float(ranking.fits[number])),
+        )
+        for number, success in zip(kept, successes, strict=True)
+    ]
+    if may_explore:
+        steps = (~tree.seen & (tree.depths > 0)).nonzero()[:, 0].tolist()
+        for step, chance in zip(steps, ranking.chances[steps].tolist(), strict=True):
+            route, merit = tree.nodes[tree.route_to(step)].tolist(), merits.max() + np.log(max(chance, _SUREST**2))
+            legs.append(Leg(route, True, merit, (_log_odds(chance), 0.0)))
+        worths = np.concatenate([worths, _PROMISE * ranking.chances[steps].numpy()])
+
+    # The metres by which going there from here is longer than the rest of the route would have been.
+    start, targets = routes[0][0], [leg.route[-1] for leg in legs]
+    from_start, from_here = chart.distances([start, here])
+    wasted = from_start[here] + from_here[targets] - from_start[targets]
+    worths = worths * np.exp(-np.nan_to_num(wasted) / _PATIENCE)
+    return [legs[number] for number in np.argsort(-worths, kind="stable")]
+
+
+def _log_odds(chance: float) -> float:
+    return float(logit(np.clip(chance, _SUREST, 1 - _SUREST)))

@@ -1,0 +1,128 @@
+"""Proposing routes from one pose, and scoring them against one text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from aps_nav.language.kinds import names_only_a_goal
+from aps_nav.language.tokens import tokenize
+from aps_nav.language.vocabulary import Vocabulary
+from aps_nav.mapping.site import Site
+from aps_nav.models.checkpoint import Models
+from aps_nav.models.scenery import Scenery
+from aps_nav.models.tree import Tree
+from aps_nav.models.world import NOWHERE, UNSEEN
+from aps_nav.planning.beam import score_and_search
+from aps_nav.planning.chart import Chart
+from aps_nav.planning.places import Mention, mentions
+
+MAX_ENDS = 256  # directions end at one of so many nearest viewpoints; a goal may be anywhere
+PROPOSALS = 16  # at most, from the aligners
+
+_UNLIKELY = 0.004  # a route with less of the aligners' probability is not proposed
+_WORTH_A_LOOK = 0.3  # with less than this short of the frontier, the other models are not asked
+_REFERENCES = 3  # poor routes, against which the speaker's fit is measured
+_DETOUR, _OFF_TREE = 8.0, 1.0  # nats for each doubling of the shortest length, and for leaving that route at all
+_PASSES, _ENDS = 3.0, 4.0  # nats for a route that passes a named place, and for one that ends at the last named
+# The words before the name of a place to end at, and those that cannot come after it.
+_ARRIVING = re.compile(r"\b(to|at|by|in|into|inside|near|beside|enter|reach|find|front of)( the| an?| my| our)?$")
+_GOING_ON = frozenset("go walk head turn take make continue pass exit leave enter drive move proceed".split())
+
+
+class Text:
+    """An instruction, read once by each model that can read it ahead of the routes."""
+
+    def __init__(self, text: str, models: Models, vocabulary: Vocabulary) -> None:
+        self.text, self.words = text, tokenize(text)
+        tokens = vocabulary.encode([text])
+        self.is_goal = bool(names_only_a_goal(tokens, vocabulary)[0])
+        self.tokens = torch.from_numpy(tokens)
+        self.readings = [aligner.read(self.tokens) for aligner in models.aligners]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """K routes that end where the map is known, and the ways to the frontier."""
+
+    routes: list[list[int]]
+    scores: Tensor  # (K, 3) the aligners', the speaker's and the follower's log-probabilities
+    fits: Tensor  # (K,) the nats by which the speaker prefers each to a poor route, over the root of the text's length
+    tree: Tree  # the shortest routes,
+    chances: Tensor  # (n,) and the aligners' probability of each
+
+
+def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: float, brief: bool) -> Ranking:
+    """The aligners weigh the shortest route to each node. Their best, and the follower's, go before all the models.
+
+    A `brief` ranking asks only the aligners while they expect the route to go on beyond the frontier.
+    """
+    named = mentions(text.text, site)
+    tree = chart.routes_from(node, yaw, len(site) if text.is_goal else MAX_ENDS)
+    aligned = _align(models, text, named, chart, tree)
+    total = aligned.logsumexp(dim=0)
+    chances = (aligned - total).exp()
+    known, order = (chances * tree.seen).sort(descending=True, stable=True)
+    steps = order[: max(1, int((known[:PROPOSALS] > _UNLIKELY * known.sum()).sum()))]
+    routes, scores = _routes(tree, steps), torch.zeros(len(steps), 3)
+    scores[:, 0] = aligned[steps] - total
+    if brief and known.sum() < _WORTH_A_LOOK:
+        return Ranking(routes, scores, torch.zeros(len(steps)), tree, chances)
+
+    if not text.is_goal:
+        found, followed = score_and_search(models.follower, text.tokens, chart.walkers(node, yaw, 1), _table(routes))
+        scores[:, 2] = followed[: len(routes)]
+        listed = [[each for each in row if each != NOWHERE] for row in found.tolist()]
+        if fresh := [number for number, route in enumerate(listed) if route not in routes]:
+            others = Tree.of_paths(chart.walkers(node, yaw, len(fresh)), found[fresh])
+            ends = torch.tensor([len(listed[number]) - 1 for number in fresh])[:, None]
+            own, metres = (
+                others.by_walker(values).gather(1, ends)[:, 0]
+                for values in (_align(models, text, named, chart, others), others.lengths)
+            )
+            shortest = torch.from_numpy(chart.distances(node)[[listed[number][-1] for number in fresh]]).float()
+            own = own - total - _OFF_TREE - _DETOUR * ((metres + 1) / (shortest + 1)).log2()
+            scores = torch.cat([scores, torch.stack([own, torch.zeros_like(own), followed[fresh]], dim=1)])
+            routes += [listed[number] for number in fresh]
+
+    poor = order[torch.linspace(0, min(len(order), MAX_ENDS // 4) - 1, _REFERENCES + 2)[2:].long()]
+    spoken = listen(models, text, chart, yaw, routes + _routes(tree, poor))
+    scores[:, 1] = spoken[: len(routes)]
+    fits = (scores[:, 1] - spoken[len(routes) :].mean()) / text.tokens.shape[1] ** 0.5
+    return Ranking(routes, scores, fits, tree, chances)
+
+
+def listen(models: Models, text: Text, chart: Chart, yaw: float, routes: Sequence[list[int]]) -> Tensor:
+    """(K,) the speaker's log-probability of the text, for routes with one start."""
+    return -models.speaker(chart.walkers(routes[0][0], yaw, len(routes)), _table(routes), text.tokens)
+
+
+def _align(models: Models, text: Text, named: list[Mention], chart: Chart, tree: Tree) -> Tensor:
+    """(n,) the aligners' mean score. A name that a person gave is surer than anything that they were trained on."""
+    scenery, walkers = Scenery.of(tree), tree.levels[0]
+    columns = torch.cat([chart.world.columns_of(text.words), torch.tensor([UNSEEN])])
+    matches = scenery.matches(columns.expand(walkers, -1))
+    pairs = zip(models.aligners, text.readings, strict=True)
+    scores = torch.stack([aligner(reading.repeated(walkers), scenery, matches)[0] for aligner, reading in pairs]).mean(
+        0
+    )
+    for mention in named:
+        there = torch.tensor([chart.nodes[name] for name in mention.viewpoints], dtype=torch.long)
+        beside = torch.isin(tree.nodes, chart.world.neighbours[there])
+        scores = scores + _PASSES * tree.descend(torch.logical_or, beside)
+        before, after = " ".join(text.words[: mention.first]), text.words[mention.last + 1 :]
+        if mention is named[-1] and _ARRIVING.search(before) and _GOING_ON.isdisjoint(after):
+            scores = scores + _ENDS * (beside.float() + torch.isin(tree.nodes, there)) / 2
+    return scores
+
+
+def _routes(tree: Tree, steps: Tensor) -> list[list[int]]:
+    nodes = tree.nodes.tolist()
+    return [[nodes[each] for each in tree.route_to(step)] for step in steps.tolist()]
+
+
+def _table(routes: Sequence[list[int]]) -> Tensor:
+    return pad_sequence([torch.tensor(route) for route in routes], batch_first=True, padding_value=NOWHERE)
