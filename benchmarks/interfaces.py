@@ -19,7 +19,7 @@ from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import of_scan, read_episodes
 from aps_nav.evaluation.follow import follow, pre_explore
 from aps_nav.models.checkpoint import load_models
-from aps_nav.planning.greedy import GreedyNavigator
+from aps_nav.planning.route import RouteNavigator
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.settings import Adaptation
 from aps_sim.robot import MatterportRobot, first_pose
@@ -40,7 +40,7 @@ def time_library(data: Path, episode_file: Path, scan: str) -> dict[str, str]:
     episodes, building, models = of_scan(read_episodes(episode_file), scan), read_graph(data, scan), load_models()
     spawn = partial(MatterportRobot, building, Sources(data).stored(scan))
     site, _ = pre_explore(spawn(*first_pose(building, 0)), models, Adaptation(steps=0))
-    navigator = GreedyNavigator(models)
+    navigator = RouteNavigator(models)
     batched = seconds(lambda: follow(navigator, episodes, spawn, site)) / len(episodes)
     alone = seconds(lambda: [follow(navigator, [episode], spawn, site) for episode in episodes[:ALONE]]) / ALONE
     return {

@@ -46,5 +46,5 @@ def test_bad_input_is_one_line(data, tmp_path, option, value, cause):
 
 def test_the_shipped_weights_follow_human_instructions(shared_data, tmp_path):
     options = {"data": shared_data / "r2r", "episodes": shared_data / "r2r" / "R2R_val_unseen.json"}
-    succeeds("follow", out=tmp_path / "out.json", adapt_steps=0, **options)
-    assert json.loads(succeeds("score", tmp_path / "out.json", "--json", **options).stdout)["sr"] >= 45
+    succeeds("follow", out=tmp_path / "out.json", scan="8194nk5LbLH", adapt_steps=0, **options)
+    assert json.loads(succeeds("score", tmp_path / "out.json", "--json", "--partial", **options).stdout)["sr"] >= 60

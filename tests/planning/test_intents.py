@@ -21,6 +21,7 @@ class Credulous:
     """A navigator that takes `ROUTE` for any text, and keeps the texts."""
 
     least_confidence = 0.0
+    finds_detours = False
 
     def __init__(self):
         self.heard = []

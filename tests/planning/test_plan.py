@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from aps_nav.cli.options import Planners
 from aps_nav.cli.plan import plan
 from aps_nav.cli.site import import_site
 from aps_nav.errors import ApsError
@@ -121,9 +122,10 @@ def test_every_request_gets_one_line(folder, site):
 
 
 def test_the_yaw_is_heeded_and_a_plan_does_not_depend_on_the_one_before(site, shipped):
-    navigator, text = GreedyNavigator(shipped), "Walk straight ahead and stop."
+    navigator, text = GreedyNavigator(shipped), "Walk straight ahead and stop at the wall."
     requests = [Request(text, 7.9, 4.0, 0.0), Request(text, 7.9, 4.0, math.pi), Request(TEXT, 12.0, 2.0)]
     east, west, _ = plans = list(plan_all(navigator, site, requests))
+    assert [each.reason for each in plans] == [""] * 3
     assert east.path[-1][0] > 8 > west.path[-1][0]
     assert plans == [next(plan_all(navigator, site, [request])) for request in requests]
 
@@ -204,8 +206,9 @@ def test_adapted_weights_are_used_only_with_the_weights_that_they_came_from(fold
     for adapted in (Adapted(), Adapted("other", "", dump_state(blank)), Adapted(shipped.digest, "", dump_state(blank))):
         with contextlib.closing(SiteStore(copied)) as store:
             store.write_adapted(adapted)
-            plan(copied, requests)
+            plan(copied, requests, Planners.GREEDY)
         outputs.append(capsys.readouterr())
+    assert [json.loads(output.out)["reason"] for output in outputs] == [""] * 3
     assert outputs[0].out == outputs[1].out != outputs[2].out and "other weights" in outputs[1].err
 
 

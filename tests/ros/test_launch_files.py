@@ -21,7 +21,7 @@ from support.ros import Probe, new_namespace
 
 def include(name, exit_codes, **arguments):
     path = Path(get_package_share_directory("aps_nav")) / "launch" / name
-    given = [(name, str(value)) for name, value in arguments.items()]
+    given = [(name, str(value)) for name, value in ({"planner": "greedy"} | arguments).items()]
     return LaunchDescription(
         [
             RegisterEventHandler(OnProcessExit(on_exit=lambda event, _: exit_codes.append(event.returncode))),
@@ -71,5 +71,6 @@ def test_replay_launch_writes_the_results_of_follow_and_ends_by_itself(data, nam
     with Probe(namespace) as probe:
         probe.until(lambda: len(exit_codes) == 6)
     assert exit_codes == [0] * 6
-    succeeds("follow", data=data, episodes=data / "R2R_val_unseen.json", adapt_steps=2, out=tmp_path / "follow.json")
+    options = {"data": data, "episodes": data / "R2R_val_unseen.json", "adapt_steps": 2, "planner": "greedy"}
+    succeeds("follow", out=tmp_path / "follow.json", **options)
     assert read(tmp_path / "replay.json") == read(tmp_path / "follow.json")

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from aps_msgs.msg import InstructionResult as Outcome
-from aps_msgs.srv import GetSite
+from aps_msgs.srv import GetSite, PreviewInstruction
 from support.buildings import write_tsv
 from support.ros import running
 
@@ -60,6 +60,17 @@ def test_a_repeating_publisher_is_followed_once_and_moves_are_limited(data, tmp_
         assert (first.error_code, len(first.route)) == (Outcome.MOVE_LIMIT, 2)
         assert [probe.say(TEXT).error_code for _ in range(3)] == [Outcome.REPEATED] * 3
         assert probe.where() == first.route[-1].name
+
+
+def test_the_route_planner_drives_the_route_that_it_previews(data, tmp_path):
+    with running(tmp_path, data=data, planner="route", refuse_unclear=False) as (_, probe):
+        probe.phase("ready")
+        probe.reset("0_0")
+        preview = probe.call(PreviewInstruction, "preview_instruction", instruction=TEXT)
+        assert not preview.error_code and len(preview.route) > 1 and preview.wording and probe.where() == "0_0"
+        result = probe.say(TEXT)
+        assert (result.error_code, result.route) == (Outcome.NONE, preview.route)
+        assert probe.where() == preview.route[-1].name
 
 
 def test_a_saved_site_is_neither_explored_nor_adapted_again(data, tmp_path):

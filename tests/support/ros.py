@@ -140,7 +140,9 @@ class Stack:
     def __init__(self, log, arguments):
         self.namespace, self._log = arguments.get("namespace") or new_namespace(), log
         arguments = ({} if "robot" in arguments else {"robot": "matterport", "scan": "flat"}) | arguments
-        arguments = {"adapt_steps": 1, "landmark_sources": "resnet", "namespace": self.namespace} | arguments
+        # The route planner would refuse made-up directions on sites whose evidence is random.
+        defaults = {"adapt_steps": 1, "landmark_sources": "resnet", "planner": "greedy"}
+        arguments = defaults | {"namespace": self.namespace} | arguments
         line = command_line("up", *(f"{name}:={value}" for name, value in arguments.items()))
         with log.open("w") as output:
             self.process = subprocess.Popen(line, stdout=output, stderr=output, start_new_session=True)
