@@ -80,6 +80,10 @@ class Database:
         """The names of the records of a kind."""
         return {name for [name] in self._run(f"SELECT name FROM {_table(kind)} WHERE kind = ?", [kind])}
 
+    def has(self, kind: str, name: str) -> bool:
+        """Whether there is such a record. Its body is not read."""
+        return bool(self._run(f"SELECT 1 FROM {_table(kind)} WHERE kind = ? AND name = ?", [kind, name]).fetchall())
+
     def write(self, kind: str, name: str, body: bytes | None) -> None:
         """Add, replace or, with no body, delete a record, in the open transaction."""
         if body is None:

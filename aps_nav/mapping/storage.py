@@ -67,6 +67,11 @@ class SiteStore:
             bodies = dict(self._database.read(PANORAMA, viewpoint))
             return panorama_of(bodies[viewpoint]) if bodies and self._is_saved(viewpoint) else None
 
+    def has_panorama(self, viewpoint: str) -> bool:
+        """Whether a viewpoint has a panorama."""
+        with _guarded(self._path):
+            return self._is_saved(viewpoint) and self._database.has(PANORAMA, viewpoint)
+
     def panorama_viewpoints(self) -> set[str]:
         """The viewpoints that have a panorama."""
         with _guarded(self._path):

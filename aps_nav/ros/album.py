@@ -1,5 +1,6 @@
 """The site's panoramas: captured while the robot stands, and turned into observations while it drives on."""
 
+from collections import deque
 from concurrent.futures import Future
 from functools import cached_property
 
@@ -17,6 +18,7 @@ class Album:
     def __init__(self, node: StackNode, store: Future[SiteStore]) -> None:
         self._node, self._store = node, store
         self.worker = node.new_worker()
+        self._backlog: deque[str] = deque()  # touched on that worker alone
         self._capture = node.create_client(Capture, names.CAPTURE)
         self._extract = node.create_client(Extract, names.EXTRACT)
         self.observations = node.create_publisher(msg.Observation, names.OBSERVATION, LATCHED)
@@ -31,7 +33,7 @@ class Album:
         store = self._store.result()
         store.site.add_observation(viewpoint, Observation())
         store.write_panorama(viewpoint, panorama)
-        self.worker.submit(self.develop, viewpoint)  # a failure comes again to whoever recalls the viewpoint
+        self.worker.submit(self._enqueue, viewpoint)
 
     def develop(self, viewpoint: str) -> None:
         """Extract from a viewpoint's panorama, unless the present backbone and landmark sources have done so."""
@@ -48,6 +50,20 @@ class Album:
         self._node.worker.submit(self._write, viewpoint, messages.observation_of(observation)).result()
         self.observations.publish(observation)
 
+    def _enqueue(self, viewpoint: str) -> None:
+        self._backlog.append(viewpoint)
+        if len(self._backlog) == 1:
+            self.worker.submit(self._develop_next)
+
+    def _develop_next(self) -> None:
+        """Each job submits the next, so that a recall waits for one panorama and not for the whole backlog."""
+        try:
+            self.develop(self._backlog[0])
+        finally:  # a failure comes again to whoever recalls the viewpoint
+            self._backlog.popleft()
+            if self._backlog:
+                self.worker.submit(self._develop_next)
+
     @cached_property
     def _extractor(self) -> tuple[str, tuple[str, ...]]:
         """The models and the words of the observations that it makes."""
@@ -56,7 +72,7 @@ class Album:
 
     def _seen_in_panorama(self, viewpoint: str) -> Observation | None:
         store = self._store.result()
-        return store.site.observations.get(viewpoint) if viewpoint in store.panorama_viewpoints() else None
+        return store.site.observations.get(viewpoint) if store.has_panorama(viewpoint) else None
 
     def _write(self, viewpoint: str, observation: Observation) -> None:
         store = self._store.result()

@@ -32,8 +32,13 @@ class Display:
         self._grids = node.create_publisher(OccupancyGrid, names.SITE_MAP, LATCHED)
         self._paths = node.create_publisher(Path, names.PATH, LATCHED)
 
+    @property
+    def is_watched(self) -> bool:
+        """Whether anyone subscribes to the markers."""
+        return bool(self._markers.get_subscription_count())
+
     def show_site(self, site: Site, header: Header, site_in_frame: Pose) -> None:
-        """Publish the graph, the likely landmarks and the grid."""
+        """Publish the graph and the grid; and the likely landmarks, which are slow to work out, if it is watched."""
         points = {name: Point(x=float(x), y=float(y), z=float(z)) for name, (x, y, z) in site.positions.items()}
         layers = (
             ("observed", Marker.SPHERE_LIST, 0.25, _BLUE, site.observations),
@@ -53,7 +58,8 @@ class Display:
             )
             for layer, shape, size, (red, green, blue), viewpoints in layers
         ]
-        markers += landmark_markers(site.landmarks(), header, site_in_frame)
+        if self.is_watched:
+            markers += landmark_markers(site.landmarks(), header, site_in_frame)
         # Labels come and go, so each message begins by clearing the last.
         self._markers.publish(MarkerArray(markers=[Marker(header=header, action=Marker.DELETEALL), *markers]))
         if site.grid is not None:

@@ -155,7 +155,8 @@ class GraphBuilder(StackNode):
         if self._store.exception():
             return
         site, ground = self._store.result().site, self._ground
-        now = site.revision, site.grid, ground.frame, [round(number, 1) for number in ground.site_in_frame]
+        offset = [round(number, 1) for number in ground.site_in_frame]
+        now = site.revision, site.grid, ground.frame, offset, self._display.is_watched
         if now != self._published:
             self._published = now
             self._graphs.publish(messages.graph_message(site, messages.header_now(self)))

@@ -186,8 +186,15 @@ class StackNode(Node):
                 raise RobotError(f"{name} did not answer within {timeout:g} s")
         return future.result()
 
-    def call(self, client: Any, request: Any = None, timeout: float = ANSWER_TIMEOUT, resend: bool = True) -> Any:
-        """Call a service from a worker. An `error_msg` in the response is raised.
+    def call(
+        self,
+        client: Any,
+        request: Any = None,
+        timeout: float = ANSWER_TIMEOUT,
+        resend: bool = True,
+        check: Callable[[], None] = lambda: None,
+    ) -> Any:
+        """Call a service from a worker. An `error_msg` in the response is raised. `check` may raise to end the wait.
 
         A server that was restarted has lost the request, so it is sent again after any node has started.
         """
@@ -201,14 +208,15 @@ class StackNode(Node):
             futures.append(client.call_async(request or client.srv_type.Request()))
             futures[-1].add_done_callback(lambda future: answered.done() or answered.set_result(future.result()))
 
-        def check() -> None:
+        def watch() -> None:
             self.check_open()
+            check()
             if resend and sent < self._last_greeting + _SETTLING < time.monotonic():
                 send()
 
         send()
         try:
-            response = self.wait(answered, name, timeout, check)
+            response = self.wait(answered, name, timeout, watch)
         finally:
             for future in futures:
                 client.remove_pending_request(future)

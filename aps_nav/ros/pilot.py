@@ -35,7 +35,7 @@ from aps_nav.ros.node import StackNode
 from aps_nav.ros.remote import RemoteRobot
 
 _SET_OFF = 0.1  # metres from its start, beyond which an instruction has moved the robot
-_LONGEST_WAIT = 5.0  # seconds that an instruction may wait for a preview to end
+_LONGEST_WAIT = 5.0  # seconds that an instruction may wait for a preview, or for what the camera saw at its start
 _CODES: dict[type[Exception], int] = {
     InstructionError: InstructionResult.INVALID,
     NoRouteError: InstructionResult.NO_ROUTE,
@@ -81,6 +81,8 @@ class Pilot:
         self._remember = node.setting("remember_start")
         self._origin: Destination | None = None
         self._set_off: Destination | None = None  # where the last instruction began, until it is known if it moved
+        self._errand: Errand | None = None  # while it is driven
+        self._deadline = math.inf  # for setting off
         self._robot = RemoteRobot(node, self._check, exploring=False)
 
     def load_weights(self) -> None:
@@ -120,7 +122,16 @@ class Pilot:
         """Follow an instruction unless it is refused, and fill in its result as the robot goes."""
         if time.monotonic() - errand.heard > _LONGEST_WAIT:
             raise OutcomeError(InstructionResult.BUSY, "a preview held the instruction up; send it again")
-        self._errand, result, start = errand, errand.result, self._start()
+        self._errand, self._deadline = errand, errand.heard + _LONGEST_WAIT
+        try:
+            start = self._start()
+            self._deadline = math.inf
+            self._follow(errand, start)
+        finally:
+            self._errand, self._deadline = None, math.inf
+
+    def _follow(self, errand: Errand, start: Start) -> None:
+        result = errand.result
         intent = interpret(self.navigator, errand.text, start, self._refuse, self._max_moves)
         result.confidence = float(intent.confidence)
         if intent.refusal:
@@ -169,7 +180,11 @@ class Pilot:
 
     def _check(self) -> None:
         self._node.check_open()
+        if self._errand is None:
+            return
         if self._errand.halted:
             raise HaltedError("the robot was halted; run `aps-nav start` to let it move again")
         if self._errand.goal and self._errand.goal.is_cancel_requested:
             raise CancelledError("the instruction was cancelled")
+        if time.monotonic() > self._deadline:
+            raise OutcomeError(InstructionResult.BUSY, "the robot is still working out what it sees; send it again")

@@ -29,12 +29,12 @@ class RemoteRobot:
     """A `Steerable` that looks through the graph builder, so that all it sees is kept in the one site.
 
     `site` is this node's copy: the graph, the grid, the tags and what the camera saw, so that its `seen_from`
-    works out the same evidence. `check` is called before and during each move, and raises to call it off.
+    works out the same evidence. `check` is called during each move and recall, and raises to call it off.
     An `exploring` robot turns to look around, and does not wait to learn what it saw.
     """
 
     def __init__(self, node: StackNode, check: Callable[[], None], exploring: bool) -> None:
-        self._node, self._exploring = node, exploring
+        self._node, self._check, self._exploring = node, check, exploring
         self._mover = Mover(node, check)
         self._survey = node.create_client(Survey, names.SURVEY)
         self._approach = node.create_client(Approach, names.APPROACH)
@@ -44,6 +44,7 @@ class RemoteRobot:
         self._get_places = node.create_client(GetPlaces, names.GET_PLACES)
         self._clearance = node.create_client(Clearance, names.CLEARANCE)
         self._viewpoint, self._blocked_moves, self._places_checksum = "", 0, 0
+        self._grid_extent = _extent(Site())  # the site's, when its grid was copied
         self.last_pose = Pose()
         self.site = Site()
         self.may_turn, self.guided = exploring, False
@@ -59,7 +60,8 @@ class RemoteRobot:
                 self._mover.move(MoveTo.Goal(turn=answer.turn))
         if answer.graph.viewpoints:
             self._adopt(answer.graph, self._learn)
-        if answer.places_checksum != self._places_checksum:
+        has_grown = self.site.grid is not None and not self._exploring and _extent(self.site) != self._grid_extent
+        if has_grown or answer.places_checksum != self._places_checksum:
             self._copy_places()
         self.last_pose = messages.pose_of(answer.pose)
         self._viewpoint, self.guided = answer.place.viewpoint, answer.guided
@@ -110,7 +112,8 @@ class RemoteRobot:
 
     def recall(self, viewpoint: str) -> Observation | None:
         """What the camera saw from a viewpoint. This waits for its panorama to be processed."""
-        answer = self._node.call(self._recall, Recall.Request(viewpoint=viewpoint, camera_only=True), SLOW_TIMEOUT)
+        request = Recall.Request(viewpoint=viewpoint, camera_only=True)
+        answer = self._node.call(self._recall, request, SLOW_TIMEOUT, check=self._check)
         return messages.observation_of(answer.observation) if answer.found else None
 
     def copy_graph(self) -> Adapted:
@@ -135,6 +138,7 @@ class RemoteRobot:
     def _copy_places(self) -> None:
         answer = self._node.call(self._get_places, GetPlaces.Request(with_grid=True))
         self.site.grid, self._places_checksum = grid_of(answer.grid), answer.places_checksum
+        self._grid_extent = _extent(self.site)
         set_tags(self.site, map(tag_of, answer.places))
 
     def _learn(self, viewpoint: str) -> Observation:
@@ -145,6 +149,11 @@ class RemoteRobot:
         for viewpoint, observed in zip(graph.viewpoints, graph.observed, strict=True):
             if observed and viewpoint.name in self.site.frontier:
                 self.site.add_observation(viewpoint.name, learn(viewpoint.name))
+
+
+def _extent(site: Site) -> tuple[set[str], set[str]]:
+    """The viewpoints, and those observed. When either changes, the laser has seen new floor."""
+    return set(site.positions), set(site.observations)
 
 
 def _despite_jumps(move: Callable[[], None]) -> None:

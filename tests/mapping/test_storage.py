@@ -134,6 +134,7 @@ def test_a_viewpoint_does_not_inherit_the_panorama_of_an_earlier_one_of_its_name
     assert store.read_panorama("a") is None
     store.commit()
     assert store.panorama_viewpoints() == {"b"}
+    assert [name for name in "abcz" if store.has_panorama(name)] == ["b"]
     with pytest.raises(ApsError, match="'c' is not in the site"):
         store.write_panorama("c", store.read_panorama("b"))
 

@@ -1,13 +1,15 @@
 """When a stored panorama is read, with a stand-in for the node."""
 
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from aps_msgs.srv import Extract
+from aps_nav.errors import ApsError
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.storage import SiteStore
 from aps_nav.perception.cameras import pack
@@ -42,3 +44,23 @@ def test_a_panorama_is_read_only_if_other_models_or_words_made_its_observation(n
         Album(node, done(store)).develop("here")
         seen = store.site.observations["here"]
         assert (store.read_panorama.call_count, seen.backbone, seen.words) == (reads, name, (word,))
+
+
+def test_a_recall_overtakes_the_backlog_and_a_failure_does_not_end_it():
+    node, jobs, order = Mock(), [], []
+    node.new_worker().submit = lambda *job: jobs.append(partial(*job))
+    album = Album(node, done(Mock()))
+
+    def develop(viewpoint):
+        order.append(viewpoint)
+        if viewpoint == "a":
+            album.worker.submit(order.append, "recall")
+            raise ApsError("no extractor")
+
+    album.develop = develop
+    for viewpoint in "abc":
+        album.keep(viewpoint, None)
+    while jobs:
+        with suppress(ApsError):
+            jobs.pop(0)()
+    assert order == ["a", "recall", "b", "c"]

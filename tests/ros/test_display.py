@@ -1,7 +1,7 @@
 """Landmarks as RViz markers."""
 
 import math
-from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from rclpy.serialization import deserialize_message, serialize_message
@@ -12,6 +12,12 @@ from aps_nav.geometry import Pose
 from aps_nav.mapping.landmarks import Landmark
 from aps_nav.ros.display import Display, landmark_markers
 from support.sightings import room, site_of
+
+
+def display_with(subscribers, sent):
+    return Display(
+        Mock(create_publisher=lambda *_: Mock(publish=sent.append, get_subscription_count=lambda: subscribers))
+    )
 
 
 def test_likely_landmarks_are_drawn_in_the_pose_frame_and_near_ones_share_a_label():
@@ -28,8 +34,15 @@ def test_likely_landmarks_are_drawn_in_the_pose_frame_and_near_ones_share_a_labe
 
 def test_a_site_is_shown_with_its_landmarks_in_place_of_the_last():
     sent = []
-    display = Display(SimpleNamespace(create_publisher=lambda *_: SimpleNamespace(publish=sent.append)))
+    display = display_with(1, sent)
     display.show_site(site_of([(1.5, 2), (3.5, 2)], [("sofa", 2.5, 4)], room(5, 4)), Header(), Pose())
     first, *_, label = deserialize_message(serialize_message(sent[0]), MarkerArray).markers
     assert first.action == Marker.DELETEALL and label.text == "sofa"
     assert (label.pose.position.x, label.pose.position.y) == pytest.approx((2.5, 4), abs=0.4)
+
+
+def test_landmarks_are_not_worked_out_for_nobody():
+    sent, site = [], site_of([(1.5, 2), (3.5, 2)], [("sofa", 2.5, 4)], room(5, 4))
+    site.landmarks = Mock()
+    display_with(0, sent).show_site(site, Header(), Pose())
+    assert not site.landmarks.called and sent[0].markers[-1].ns == "edges"

@@ -1,0 +1,74 @@
+"""The pilot and its copy of the site, with a stand-in for the node."""
+
+import time
+from unittest.mock import Mock
+
+import pytest
+from std_msgs.msg import Header
+
+from aps_msgs.msg import InstructionResult as Outcome
+from aps_msgs.srv import GetPlaces, GetSite, Recall, Survey
+from aps_nav.errors import ApsError
+from aps_nav.mapping.observation import Observation
+from aps_nav.mapping.site import Site
+from aps_nav.ros import pilot
+from aps_nav.ros.messages import graph_message
+from aps_nav.ros.remote import RemoteRobot
+
+
+class Builder:
+    """Answers a node's calls from a site, and runs `extract` while a recall waits."""
+
+    def __init__(self):
+        self.site, self.extract = Site(), lambda: None
+        self.node = Mock(call=self.call, create_client=lambda kind, _: kind, setting=lambda _: "matterport")
+
+    def grow(self):
+        name = str(len(self.site))
+        self.site.add_viewpoint(name, (float(name), 0.0, 0.0))
+        self.site.add_observation(name, Observation())
+
+    def call(self, kind, *_, check=lambda: None):
+        answer = kind.Response()
+        if kind in (Survey, GetSite):
+            answer.graph = graph_message(self.site, Header())
+        elif kind is GetPlaces:
+            answer.grid.cells, answer.grid.columns, answer.grid.resolution = [0] * len(self.site), len(self.site), 1.0
+        elif kind is Recall:
+            self.extract()
+            check()
+        return answer
+
+
+@pytest.fixture
+def builder(monkeypatch):
+    monkeypatch.setattr("aps_nav.ros.remote.Mover", Mock())
+    builder = Builder()
+    builder.grow()
+    return builder
+
+
+def test_the_grid_is_copied_again_only_when_the_site_has_grown(builder):
+    robot = RemoteRobot(builder.node, lambda: None, exploring=False)
+    robot.copy_graph()
+    robot.copy_observations()
+    first = robot.site.grid
+    robot.locate()
+    assert robot.site.grid is first
+    builder.grow()
+    robot.locate()
+    assert robot.site.grid.cells.shape == (1, 2)
+
+
+@pytest.mark.parametrize("code", [Outcome.HALTED, Outcome.BUSY])
+def test_a_halt_or_the_longest_wait_ends_the_wait_for_an_extraction(builder, monkeypatch, code):
+    driver, errand = pilot.Pilot(builder.node), pilot.Errand("turn left")
+
+    def extract():
+        errand.halted = code == Outcome.HALTED
+        monkeypatch.setattr(pilot, "time", Mock(monotonic=lambda: time.monotonic() + 30))
+
+    builder.extract = extract
+    with pytest.raises(ApsError) as caught:
+        driver.drive(errand)
+    assert pilot.code_of(caught.value) == code
