@@ -1,32 +1,37 @@
 """Downloads the default models, so that everything works offline afterwards. `make setup` runs it."""
 
+import sys
 from collections.abc import Callable
 
 from aps_nav.cli.progress import note
 from aps_nav.errors import ApsError, describe
-from aps_nav.models.devices import choose_device
 from aps_nav.perception import image_text
 from aps_nav.perception.backbone import RESNET50, RESNET152, fetch_backbone
-from aps_nav.perception.defaults import AUTO, parse_sources
-from aps_nav.perception.hub import fetch_folder
+from aps_nav.perception.defaults import DETR, SIGLIP
+from aps_nav.perception.hub import CacheError, fetch_folder
 from aps_nav.perception.phrases import phrase_embeddings
 from aps_nav.perception.pretrained import MODEL_FILES
 
-_FETCHERS: dict[str, Callable[[str], object]] = {
-    "siglip": lambda model: phrase_embeddings(fetch_folder(model, image_text.FILES)),
-    "detr": lambda model: fetch_folder(model, MODEL_FILES),
-}
+_WAY_OUT = "landmark_sources:=resnet works without it"
+
+# Each download, and what its failure means. CUDA's are among them on every machine, since a Docker build sees no GPU.
+_JOBS: tuple[tuple[Callable[[], object], str], ...] = (
+    (lambda: fetch_backbone(RESNET50), ""),
+    (lambda: fetch_backbone(RESNET152), ""),
+    (lambda: phrase_embeddings(fetch_folder(SIGLIP, image_text.FILES)), f"; `auto` will fail, but {_WAY_OUT}"),
+    (lambda: fetch_folder(DETR, MODEL_FILES), f"; `auto` will fail on CUDA, but {_WAY_OUT}"),
+)
 
 
 def main() -> None:
-    """A model that cannot be had is no failure, since only camera images need one."""
-    sources = parse_sources(AUTO, choose_device("auto"))
-    jobs = [(_FETCHERS[kind], model) for kind, model in sources.items() if model]
-    for fetch, name in [(fetch_backbone, RESNET50), (fetch_backbone, RESNET152), *jobs]:
+    """A model that cannot be had is no failure, since only camera images need one. An unwritable cache is."""
+    for fetch, consequence in _JOBS:
         try:
-            fetch(name)
+            fetch()
+        except CacheError as error:
+            sys.exit(f"error: {describe(error)}")
         except ApsError as error:
-            note(f"warning: {describe(error)}")
+            note(f"warning: {describe(error)}{consequence}")
 
 
 if __name__ == "__main__":

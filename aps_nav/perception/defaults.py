@@ -18,15 +18,20 @@ _HOUSE_VIEW = (224, 168)  # on a CPU: half of the usual pixels
 _HOUSE_SEARCHED, _CPU_SEARCHED = 6, 18  # views in which SigLIP looks, on a CPU
 
 
+def is_light(robot: str, device: torch.device) -> bool:
+    """Whether the extractor is cut down, so that the simulated house stays quick on a CPU."""
+    return robot == "house" and device.type == "cpu"
+
+
 def build_extractor(robot: str, backbone: str, sources: str, device: torch.device) -> Extractor:
     """From the launch arguments `robot`, `backbone` and `landmark_sources`. An empty backbone is the default one."""
     is_cpu = device.type == "cpu"
-    is_light = robot == "house" and is_cpu
+    light = is_light(robot, device)
     models = parse_sources(sources, device)
-    loaded = load_backbone(backbone or (RESNET50 if is_light else RESNET152), device)
-    searched = (_HOUSE_SEARCHED if is_light else _CPU_SEARCHED) if is_cpu and "siglip" in models else VIEWS
+    loaded = load_backbone(backbone or (RESNET50 if light else RESNET152), device)
+    searched = (_HOUSE_SEARCHED if light else _CPU_SEARCHED) if is_cpu and "siglip" in models else VIEWS
     chosen = [load_source(kind, model, loaded) for kind, model in models.items()]
-    return Extractor(loaded, chosen, _HOUSE_VIEW if is_light else VIEW_SIZE, searched)
+    return Extractor(loaded, chosen, _HOUSE_VIEW if light else VIEW_SIZE, searched)
 
 
 def parse_sources(text: str, device: torch.device) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Features and landmark evidence of panoramas, and the landmarks of photos."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from functools import partial
 
@@ -14,6 +16,7 @@ from aps_nav.perception.clarity import clarity
 from aps_nav.perception.classifier import Classifier
 from aps_nav.perception.fusion import Fusion, read_calibration
 from aps_nav.perception.glances import by_worth, fill_gaps
+from aps_nav.perception.hub import DIGEST_LENGTH
 from aps_nav.perception.panorama import check_rgb, cut_views, is_panorama
 from aps_nav.perception.source import VIEW_SIZE, Size, Source, Views, fit_photo
 
@@ -29,11 +32,13 @@ class Extractor:
         self._backbone, self._view_size = backbone, view_size
         self.sources = tuple(sources) or (Classifier(backbone),)
         self._searched = min(searched, max(source.most_views for source in self.sources))
-        self._fusion = Fusion({source.kind: source.things for source in self.sources}, read_calibration())
+        calibration = read_calibration()
+        self._fusion = Fusion({source.kind: source.things for source in self.sources}, calibration)
         self.words = self._fusion.words
-        # An observation's `backbone`: the backbone's name, then "+" and each source, unless it is the only one.
-        names = sorted(source.name for source in self.sources)
-        self.name = backbone.name if names == [Classifier.name] else "+".join([backbone.name, *names])
+        # An observation's `backbone`: the backbone's name, then after "+" all else that the evidence depends on.
+        settings = json.dumps([calibration, view_size, self._searched], sort_keys=True)
+        digest = hashlib.sha256(settings.encode()).hexdigest()[:DIGEST_LENGTH]
+        self.name = "+".join([backbone.name, *sorted(source.name for source in self.sources), digest])
 
     def observe(self, panorama: np.ndarray, yaw: float, visible: np.ndarray | None = None) -> Observation:
         """Features and evidence of the `visible` (36,) views, from an RGB panorama whose centre looks along `yaw`."""

@@ -1,5 +1,6 @@
 """Finding a model's files, in a local folder or on the Hugging Face hub."""
 
+import errno
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,9 +14,17 @@ WEIGHTS_FILE = "model.safetensors"
 DIGEST_LENGTH = 12
 
 _CHUNK = 2**20  # bytes
+_UNWRITABLE = errno.EACCES, errno.EROFS, errno.ENOSPC
 
 hub_settings.HF_HUB_DISABLE_TELEMETRY = True
 huggingface_hub.logging.set_verbosity_error()  # it would log two lines for each retry of a failing download
+
+
+class CacheError(ApsError):
+    """The folder that keeps models cannot be written."""
+
+    def __init__(self, folder: Path | str, cause: Exception) -> None:
+        super().__init__(f"cannot write to the model cache {folder} ({cause}): set HF_HOME to a writable folder")
 
 
 def fetch_file(repository: str, file: str, advice: str) -> Path:
@@ -24,6 +33,8 @@ def fetch_file(repository: str, file: str, advice: str) -> Path:
         cached = huggingface_hub.try_to_load_from_cache(repository, file)
         return Path(cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(repository, file))
     except Exception as error:  # the hub's transports share no base class
+        if isinstance(error, OSError) and error.errno in _UNWRITABLE:
+            raise CacheError(hub_settings.HF_HUB_CACHE, error) from error
         raise ApsError(f"cannot download {repository} ({type(error).__name__}): {advice}") from error
 
 

@@ -3,8 +3,6 @@
 The table holds for every ImageNet-1k classifier, so it does not tie landmarks to a backbone.
 """
 
-from aps_nav.perception.words import words_of
-
 CLASSES = 1000
 
 # fmt: off
@@ -29,5 +27,3 @@ CLASSES_OF_THING: dict[str, tuple[int, ...]] = {
     "altar": (406,), "statue": (708,), "fan": (545,), "wine": (907,),
 }
 # fmt: on
-
-WORDS = words_of(CLASSES_OF_THING)

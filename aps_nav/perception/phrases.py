@@ -10,7 +10,7 @@ from torch.nn.functional import normalize
 from transformers import PreTrainedTokenizerFast, SiglipModel
 
 from aps_nav.files import reading, replacing
-from aps_nav.perception.hub import DIGEST_LENGTH, cache_folder, digest_of
+from aps_nav.perception.hub import DIGEST_LENGTH, CacheError, cache_folder, digest_of
 from aps_nav.perception.pretrained import load_network
 from aps_nav.perception.words import PHRASE_OF_THING
 
@@ -35,8 +35,11 @@ def phrase_embeddings(folder: Path) -> tuple[str, torch.Tensor]:
     path = cache_folder() / f"phrases-{digest}.safetensors"
     if not path.exists():
         embeddings = _embed(folder)
-        with replacing(path) as scratch:
-            save_file({_KEY: embeddings}, scratch)
+        try:
+            with replacing(path) as scratch:
+                save_file({_KEY: embeddings}, scratch)
+        except (OSError, SafetensorError) as error:
+            raise CacheError(path.parent, error) from error
     with reading(path, "cached file", SafetensorError, KeyError):
         return digest, load_file(path)[_KEY].clone()
 

@@ -60,6 +60,3 @@ PLACES = THINGS[: len(_PLACES)]
 def words_of(things: Iterable[str]) -> tuple[str, ...]:
     """All the words for these things."""
     return tuple(dict.fromkeys(word for thing in things for word in WORDS_OF_THING[thing]))
-
-
-CAMERA_WORDS = words_of(THINGS)  # what the default sources can see, on every device

@@ -40,14 +40,13 @@ class FeatureExtractor(StackNode):
         import torch
 
         from aps_nav.models.devices import choose_device
-        from aps_nav.perception.defaults import build_extractor
+        from aps_nav.perception.defaults import build_extractor, is_light
 
         # One core is left for driving. Threads that have to share one also spend most of it waiting for each other.
         torch.set_num_threads(max(1, min(torch.get_num_threads(), len(os.sched_getaffinity(0)) - 1)))
         device = choose_device(self._device)
         extractor = build_extractor(self._robot, self._backbone, self._sources, device)
-        is_light = self._robot == "house" and device.type == "cpu" and not self._backbone
-        why = ", to stay quick in the house" if is_light else ""
+        why = ", to stay quick in the house" if is_light(self._robot, device) and not self._backbone else ""
         self.get_logger().info(f"running {extractor.name} on {device}{why}")
         return extractor
 

@@ -8,9 +8,10 @@ from aps_nav.errors import ApsError
 from aps_nav.geometry import VIEWS, optical_frame
 from aps_nav.perception.clarity import clarity
 from aps_nav.perception.extractor import Extractor
-from aps_nav.perception.imagenet import WORDS
+from aps_nav.perception.imagenet import CLASSES_OF_THING
 from aps_nav.perception.images import read_image
 from aps_nav.perception.panorama import stitch
+from aps_nav.perception.words import words_of
 from aps_sim.house.camera import PINHOLE, Camera
 from aps_sim.house.plan import build_house
 from aps_sim.house.portraits import portraits
@@ -44,9 +45,17 @@ def bedroom():
 
 def test_features_belong_to_directions_in_the_world(seeded):
     first, turned = (seeded.observe(compass(yaw), yaw) for yaw in (0.0, 2.0))
-    assert (set(first.words), first.backbone) == (set(WORDS), seeded.name)
+    assert (set(first.words), first.backbone) == (set(words_of(CLASSES_OF_THING)), seeded.name)
     distances = np.linalg.norm(first.features[:, None] - turned.features, axis=-1)
     assert distances.argmin(axis=1).tolist() == list(range(36))
+
+
+def test_the_name_changes_with_the_view_size_the_views_searched_and_the_calibration(seeded_backbone, monkeypatch):
+    names = [Extractor(seeded_backbone, (), *rest).name for rest in ((SMALL, 6), (SMALL, 12), ((160, 128), 6))]
+    assert Extractor(seeded_backbone, (), SMALL, 6).name == names[0]
+    monkeypatch.setattr("aps_nav.perception.extractor.read_calibration", dict)
+    names.append(Extractor(seeded_backbone, (), SMALL, 6).name)
+    assert len(set(names)) == 4 and {name.partition("+")[0] for name in names} == {seeded_backbone.name}
 
 
 def test_a_photo_is_not_taken_for_a_panorama(seeded):

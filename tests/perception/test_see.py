@@ -12,7 +12,7 @@ from aps_nav.cli.see import see
 from aps_nav.errors import ApsError
 from aps_nav.perception.drawing import draw
 from aps_nav.perception.images import read_image
-from aps_nav.perception.words import CAMERA_WORDS
+from aps_nav.perception.words import THINGS, words_of
 from support.pictures import compass
 
 
@@ -61,7 +61,7 @@ def test_a_real_view_is_reported_strongest_first(shared_data):
     view = next((shared_data / "images" / "matterport_views").glob("cV4RVeZvu5T_*"))
     landmarks = json.loads(run(view, "--json").stdout)["landmarks"]
     assert landmarks["stairs"] == landmarks["staircase"] > 0.8
-    assert set(landmarks) <= set(CAMERA_WORDS)
+    assert set(landmarks) <= set(words_of(THINGS))
     assert list(landmarks.values()) == sorted(landmarks.values(), reverse=True)
     text = run(view).stdout
     assert f"stairs {landmarks['stairs']:.2f}" in text and "staircase" not in text

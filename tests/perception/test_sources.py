@@ -14,7 +14,7 @@ from aps_nav.perception import phrases
 from aps_nav.perception.defaults import AUTO, build_extractor, load_source, parse_sources
 from aps_nav.perception.panorama import cut_views
 from aps_nav.perception.source import VIEW_SIZE, Views
-from aps_nav.perception.words import CAMERA_WORDS, THINGS
+from aps_nav.perception.words import THINGS, words_of
 from support.pictures import compass
 
 CPU = torch.device("cpu")
@@ -56,7 +56,7 @@ def test_an_extractor_is_named_by_its_models_wherever_they_lie(tiny_models, seed
     copy = shutil.copytree(tiny_models["siglip"], tmp_path / "copy")
     original = name(f"resnet,siglip={tiny_models['siglip']}")
     assert name(f"siglip={copy}, resnet") == original
-    assert original.partition("+")[0] == name("resnet") == seeded_backbone.name
+    assert original.partition("+")[0] == name("resnet").partition("+")[0] == seeded_backbone.name
     weights = load_file(copy / "model.safetensors")
     save_file(weights | {"logit_scale": weights["logit_scale"] + 1}, copy / "model.safetensors")
     assert len({original, name(f"resnet,siglip={copy}"), name(f"siglip={copy}")}) == 3
@@ -65,7 +65,7 @@ def test_an_extractor_is_named_by_its_models_wherever_they_lie(tiny_models, seed
 def test_all_sources_together_observe_a_panorama(tiny_models, seeded_file):
     sources = ",".join(["resnet", *(f"{kind}={folder}" for kind, folder in tiny_models.items())])
     observation = build_extractor("house", str(seeded_file), sources, CPU).observe(compass(), 0.0)
-    assert (observation.words, observation.open_vocabulary) == (CAMERA_WORDS, False)
+    assert (observation.words, observation.open_vocabulary) == (words_of(THINGS), False)
     assert observation.features.any(axis=1).all()
 
 
