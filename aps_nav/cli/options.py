@@ -26,7 +26,9 @@ Weights = Annotated[Path | None, Option(metavar="DIR", help="Weights from `aps-n
 Planner = Annotated[Planners, Option(help="Rank whole routes, or take the paper's one move at a time.")]
 Seed = Annotated[int, Option(min=0, max=MAX_SEED, help="Seeds where the robot starts, and its adaptation.")]
 AdaptSteps = Annotated[int, Option(min=0, metavar="N", help="Batches of adaptation; 0 skips it.")]
-Source = Annotated[str, Option(help="What the robot sees: auto, skybox, mattersim, features, captions or none.")]
+Source = Annotated[
+    str, Option(help="What the robot sees: auto, skybox, mattersim, features, captions, camera-grade or none.")
+]
 Images = Annotated[Path | None, Option(metavar="DIR", help="The folder of <scan>/matterport_skybox_images/.")]
 Features = Annotated[Path | None, Option(metavar="PATH", help="The R2R feature TSV, or a feature store.")]
 Backbone = Annotated[str, Option(metavar="NAME", help="For images: a timm ResNet, or local weights; else ResNet-152.")]
