@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import safetensors.torch
@@ -33,7 +33,7 @@ class Models(nn.Module):
         self.follower = Follower(config)
         self.speaker = Speaker(config)
         self.sampler = Sampler(config)
-        self.aligners = nn.ModuleList(Aligner(config) for _ in range(config.sizes.aligners))
+        self.aligners = cast(list[Aligner], nn.ModuleList(Aligner(config) for _ in range(config.sizes.aligners)))
         names = ["follower", "speaker", "sampler", *(f"aligners.{i}" for i in range(config.sizes.aligners))]
         self.updates = dict.fromkeys(names, 0)
         self.calibration = Calibration()

@@ -82,7 +82,7 @@ class World:
     def rewired(self, sites: Sequence[Site]) -> "World":
         """The same viewpoints and evidence, with the positions and edges of `sites`."""
         graphs = _read_graphs(sites, self.nodes, self.views.shape[1])
-        return replace(self, **{name: value.to(self.device) for name, value in graphs.items()})  # type: ignore[arg-type]
+        return replace(self, **{name: value.to(self.device) for name, value in graphs.items()})
 
     def yaw_between(self, first: int, second: int) -> float:
         """The direction from one node to another."""
