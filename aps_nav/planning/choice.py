@@ -13,8 +13,8 @@ from aps_nav.planning.ranking import Ranking
 
 _EXACT = 0.3  # the worth of ending at the very spot, beside 1 for a success; it fades over
 _FADING = 1.0  # so many metres
-_PATIENCE = 25.0  # metres of extra driving that lower a way's worth by a factor of e
-_PROMISE = 2.0  # the worth of the frontier, for its probability; going there also tells which way was wrong
+_PATIENCE = 8.0  # metres of extra driving that lower a way's worth by a factor of e
+_PROMISE = 0.7  # the worth of the frontier, for its probability: the rest of the way may still go wrong
 _SUREST = 1e-3  # the planner's own probabilities are kept this far from 0 and 1
 
 

@@ -51,5 +51,5 @@ class Adaptation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seed: Count = 0
     steps: Count = ADAPT_STEPS
     batch: Positive = 32
-    learning_rate: Rate = 1e-5  # the paper's
+    learning_rate: Rate = 3e-5  # the paper has 1e-5, and takes more steps
     speaker_temperature: Share = 0.8
