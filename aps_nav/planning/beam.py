@@ -48,6 +48,18 @@ def score_and_search(follower: Follower, tokens: Tensor, start: Walk, paths: Ten
     return trails[totals.isfinite()], totals[totals.isfinite()]
 
 
+def score_openings(follower: Follower, tokens: Tensor, start: Walk, paths: Tensor) -> Tensor:
+    """(K,) the log-probability that the route begins with each of the `paths`, wherever it goes from there."""
+    rows = torch.zeros(len(paths), dtype=torch.long)
+    walk, memory, totals = _select(start, rows), _select(follower.read(tokens), rows), torch.zeros(len(paths))
+    for following in paths[:, 1:].unbind(dim=1):
+        logits, memory = follower(memory, walk.look())
+        slots = walk.slot_towards(following)
+        totals -= functional.cross_entropy(logits, slots, reduction="none") * (following != NOWHERE)
+        walk, memory = walk.step(slots), memory.after(slots)
+    return totals
+
+
 def _select(batch: _Batch, rows: Tensor) -> _Batch:
     """Some rows of every tensor that has a row for each walker."""
     values = {field.name: getattr(batch, field.name) for field in fields(batch) if field.name not in ("world", "basis")}

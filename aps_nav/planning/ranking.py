@@ -16,7 +16,7 @@ from aps_nav.models.checkpoint import Models
 from aps_nav.models.scenery import Scenery
 from aps_nav.models.tree import Tree
 from aps_nav.models.world import NOWHERE, UNSEEN
-from aps_nav.planning.beam import score_and_search
+from aps_nav.planning.beam import score_and_search, score_openings
 from aps_nav.planning.chart import Chart
 from aps_nav.planning.places import Mention, mentions
 
@@ -25,6 +25,7 @@ PROPOSALS = 16  # at most, from the aligners
 
 _UNLIKELY = 0.004  # a route with less of the aligners' probability is not proposed
 _WORTH_A_LOOK = 0.3  # with less than this short of the frontier, the other models are not asked
+_RIVAL, _FOLLOWER_SAY = 0.25, 0.5  # a share of the best way's probability, and the weight of a log-probability
 _REFERENCES = 3  # poor routes, against which the speaker's fit is measured
 _DETOUR, _OFF_TREE = 8.0, 1.0  # nats for each doubling of the shortest length, and for leaving that route at all
 _PASSES, _ENDS = 3.0, 4.0  # nats for a route that passes a named place, and for one that ends at the last named
@@ -64,7 +65,7 @@ def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: f
     tree = chart.routes_from(node, yaw, len(site) if text.is_goal else MAX_ENDS)
     aligned = _align(models, text, named, chart, tree)
     total = aligned.logsumexp(dim=0)
-    chances = (aligned - total).exp()
+    chances = _weigh_frontier(models, text, tree, (aligned - total).exp())
     known, order = (chances * tree.seen).sort(descending=True, stable=True)
     steps = order[: max(1, int((known[:PROPOSALS] > _UNLIKELY * known.sum()).sum()))]
     routes, scores = _routes(tree, steps), torch.zeros(len(steps), 3)
@@ -98,6 +99,17 @@ def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: f
 def listen(models: Models, text: Text, chart: Chart, yaw: float, routes: Sequence[list[int]]) -> Tensor:
     """(K,) the speaker's log-probability of the text, for routes with one start."""
     return -models.speaker(chart.walkers(routes[0][0], yaw, len(routes)), _table(routes), text.tokens)
+
+
+def _weigh_frontier(models: Models, text: Text, tree: Tree, chances: Tensor) -> Tensor:
+    """Where ways to the frontier are close rivals, the follower has a say in how they share their probability."""
+    frontier = chances * (~tree.seen & (tree.depths > 0))
+    steps = (frontier > _RIVAL * frontier.max()).nonzero()[:, 0]
+    if len(steps) < 2 or text.is_goal:
+        return chances
+    followed = score_openings(models.follower, text.tokens, tree.start, _table(_routes(tree, steps)))
+    shares = (chances[steps].log() + _FOLLOWER_SAY * followed).softmax(dim=0)
+    return chances.index_copy(0, steps, shares * chances[steps].sum())
 
 
 def _align(models: Models, text: Text, named: list[Mention], chart: Chart, tree: Tree) -> Tensor:
