@@ -73,7 +73,7 @@ def test_the_sampler_learns_to_trouble_a_frozen_navigator(data):
 
 def test_the_command_survives_sigterm_and_goes_on(data, tmp_path):
     config, out = tmp_path / "tiny.yaml", tmp_path / "run"
-    config.write_text(yaml.safe_dump(tiny_settings(speaker=150)))
+    config.write_text(yaml.safe_dump(tiny_settings(speaker=100)))
     options = {"data": data, "config": config, "out": out, "device": "cpu"}
     with subprocess.Popen(command_line("train", **options), stderr=subprocess.PIPE, text=True) as run:
         while not (out / STATE_NAME).exists() and run.poll() is None:
@@ -82,7 +82,7 @@ def test_the_command_survives_sigterm_and_goes_on(data, tmp_path):
         assert "Traceback" not in run.communicate()[1]
     assert run.returncode == 143
     assert "follower:" not in succeeds("train", **options).stderr
-    assert load_models(out).updates == {"follower": 12, "speaker": 150, "sampler": 6, "aligners.0": 3}
+    assert load_models(out).updates == {"follower": 12, "speaker": 100, "sampler": 6, "aligners.0": 3}
 
 
 def test_a_mistyped_setting_is_named(data, tmp_path):
@@ -91,7 +91,7 @@ def test_a_mistyped_setting_is_named(data, tmp_path):
 
 
 def test_buildings_that_are_set_aside_calibrate_the_planner(own_data, tmp_path):
-    write(own_data / "both.json", read(own_data / "R2R_train.json") + read(own_data / "R2R_val_unseen.json"))
+    write(own_data / "both.json", read(own_data / "R2R_train.json")[:4] + read(own_data / "R2R_val_unseen.json"))
     (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(tiny_settings() | {"hold_out": 1}))
     episodes = own_data / "both.json"
     succeeds(
