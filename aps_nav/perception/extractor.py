@@ -35,8 +35,8 @@ class Extractor:
         calibration = read_calibration()
         self._fusion = Fusion({source.kind: source.things for source in self.sources}, calibration)
         self.words = self._fusion.words
-        # An observation's `backbone`: the backbone's name, then after "+" all else that the evidence depends on.
-        settings = json.dumps([calibration, view_size, self._searched], sort_keys=True)
+        # An observation's `backbone`: the backbone's name, then after "+" the sources and how they are used.
+        settings = json.dumps([calibration, self._searched], sort_keys=True)
         digest = hashlib.sha256(settings.encode()).hexdigest()[:DIGEST_LENGTH]
         self.name = "+".join([backbone.name, *sorted(source.name for source in self.sources), digest])
 

@@ -50,12 +50,12 @@ def test_features_belong_to_directions_in_the_world(seeded):
     assert distances.argmin(axis=1).tolist() == list(range(36))
 
 
-def test_the_name_changes_with_the_view_size_the_views_searched_and_the_calibration(seeded_backbone, monkeypatch):
-    names = [Extractor(seeded_backbone, (), *rest).name for rest in ((SMALL, 6), (SMALL, 12), ((160, 128), 6))]
+def test_the_name_changes_with_the_views_searched_and_the_calibration(seeded_backbone, monkeypatch):
+    names = [Extractor(seeded_backbone, (), *rest).name for rest in ((SMALL, 6), (SMALL, 12))]
     assert Extractor(seeded_backbone, (), SMALL, 6).name == names[0]
     monkeypatch.setattr("aps_nav.perception.extractor.read_calibration", dict)
     names.append(Extractor(seeded_backbone, (), SMALL, 6).name)
-    assert len(set(names)) == 4 and {name.partition("+")[0] for name in names} == {seeded_backbone.name}
+    assert len(set(names)) == 3 and {name.partition("+")[0] for name in names} == {seeded_backbone.name}
 
 
 def test_a_photo_is_not_taken_for_a_panorama(seeded):
