@@ -39,13 +39,17 @@ def confidence(models: Models, options: argparse.Namespace) -> None:
             preview = navigator.preview(episode.instruction, [Situation(site, episode.path[0], episode.yaw)])
             rows.append((preview.confidence, building.judge.score(episode, preview.route).sr))
         for episode, text in zip(episodes[::MISPLACED_EVERY], elsewhere, strict=False):
-            misplaced.append(navigator.preview(text, [Situation(site, episode.path[0], episode.yaw)]).confidence)
+            preview = navigator.preview(text, [Situation(site, episode.path[0], episode.yaw)])
+            misplaced.append(
+                (preview.confidence < navigator.least_confidence, building.judge.score(episode, preview.route).sr)
+            )
         elsewhere = [episode.instruction for episode in episodes[::MISPLACED_EVERY]]
     sure, success = np.array(sorted(rows, reverse=True)).T
     least = navigator.least_confidence
     print(f"SR {success.mean():.1f}; of the surest {SUREST:.0%}, {success[: round(SUREST * len(rows))].mean():.1f}")
     print(f"below {least}: {np.mean(sure < least):.1%} of {len(rows)}, with SR {success[sure < least].mean():.1f}")
-    print(f"of {len(misplaced)} texts from another building: {np.mean(np.array(misplaced) < least):.1%}")
+    refused, by_luck = np.mean(misplaced, axis=0)
+    print(f"of {len(misplaced)} texts from another building: {refused:.1%} below it, and SR {by_luck:.1f}")
     for number in np.unique(bins := np.digitize(sure, BINS)):
         inside = bins == number
         print(
