@@ -160,6 +160,7 @@ def test_a_killed_node_stops_the_base_and_the_instruction_never_resumes(victim, 
         truth.assert_still(2)
 
 
+@pytest.mark.thorough
 def test_in_another_room_with_a_new_backbone_it_finds_itself_and_does_not_explore(site, tmp_path):
     before, _ = read_site(site)
     settings = {"site": site, "backbone": untrained_backbone(tmp_path, 1), "start_room": 4}

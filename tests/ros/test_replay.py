@@ -3,6 +3,7 @@
 import os
 
 import networkx as nx
+import pytest
 import yaml
 
 from support.buildings import episode, grid, read, write, write_connectivity, write_tsv
@@ -48,6 +49,7 @@ def test_weights_trained_on_features_run_through_the_nodes(data, tmp_path):
     assert "need features of caffe-resnet152" in aps_nav("follow", out=tmp_path / "no.json", **options).stderr
 
 
+@pytest.mark.thorough
 def test_a_real_building(shared_data, tmp_path):
     data = shared_data / "r2r"
     results, _ = replay_and_follow(tmp_path, data=data, episodes=data / "R2R_val_unseen.json", scan="8194nk5LbLH")
