@@ -28,9 +28,9 @@ _INSET = 0.2  # metres by which a room's outline may overlap its neighbours
 _STAPLES = 64  # words that are listed even out of sight, since a closed vocabulary's size is its coverage
 
 
-def words_of(tag: Tag) -> list[str]:
+def words_of(name: str) -> list[str]:
     """The words of a name that are evidence. Its numbers are not: `planning.places` matches names whole."""
-    return [token for token in tokenize(tag.name) if token.isalpha() and len(token) > 1]
+    return [token for token in tokenize(name) if token.isalpha() and len(token) > 1]
 
 
 class TagSight:
@@ -38,9 +38,9 @@ class TagSight:
 
     def __init__(self, tags: Sequence[Tag], grid: Grid | None) -> None:
         self.tags, self.grid = list(tags), grid
-        self._words = tuple(sorted({word for tag in tags for word in words_of(tag)}))
+        self._words = tuple(sorted({word for tag in tags for word in words_of(tag.name)}))
         numbers = {word: number for number, word in enumerate(self._words)}
-        self._numbers = [[numbers[word] for word in words_of(tag)] for tag in tags]
+        self._numbers = [[numbers[word] for word in words_of(tag.name)] for tag in tags]
         counts = Counter(number for own in self._numbers for number in own)
         ranked = sorted(counts, key=lambda number: (not kind_of([self._words[number]]), -counts[number], number))
         self._staples = set(ranked[:_STAPLES])

@@ -36,7 +36,7 @@ class Leg:
 
 def options(ranking: Ranking, weights: tuple[float, ...], chart: Chart, here: int, may_explore: bool) -> list[Leg]:
     """The legs that are worth driving for a robot that has come as far as `here`, best first."""
-    tree, routes = ranking.tree, list(ranking.routes)
+    tree, routes = ranking.tree, ranking.routes
     merits = (ranking.scores @ torch.tensor(weights)).double().numpy()
     best_first = np.argsort(-merits, kind="stable")
     ends, firsts = np.unique([routes[number][-1] for number in best_first], return_index=True)

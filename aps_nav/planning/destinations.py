@@ -8,10 +8,9 @@ import networkx as nx
 from aps_nav.errors import NoRouteError
 from aps_nav.language.lexicon import FURNISHINGS, KINDS, QUALITIES, ROOMS, SPACES, VAGUE, kind_of, singular
 from aps_nav.language.names import name_key
-from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.naming import suggestion
 from aps_nav.mapping.site import Site, Tag
-from aps_nav.mapping.tags import NEAR, shape_of
+from aps_nav.mapping.tags import NEAR, shape_of, words_of
 from aps_nav.planning.places import places_of
 from aps_nav.planning.sightings import Quarry, has_seen, sightings
 
@@ -58,7 +57,7 @@ def _tags_called(site: Site, phrase: str) -> list[Tag]:
     kind = KINDS.get(kind_of(words))
 
     def fits(name: str) -> bool:
-        own = [token for token in tokenize(name) if token.isalpha() and len(token) > 1]
+        own = words_of(name)
         if kind:
             longest = next(filter(None, (kind_of(own[first:]) for first in range(len(own)))), "")
             return KINDS.get(longest) == kind

@@ -74,7 +74,7 @@ def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: f
         return Ranking(routes, scores, torch.zeros(len(steps)), tree, chances)
 
     if not text.is_goal:
-        found, followed = score_and_search(models.follower, text.tokens, chart.walkers(node, yaw, 1), _table(routes))
+        found, followed = score_and_search(models.follower, text.tokens, tree.start, _table(routes))
         scores[:, 2] = followed[: len(routes)]
         listed = [[each for each in row if each != NOWHERE] for row in found.tolist()]
         if fresh := [number for number, route in enumerate(listed) if route not in routes]:

@@ -24,6 +24,7 @@ from aps_nav.language.openers import from_first_verb, without_openers
 from aps_nav.language.tokens import PUNCTUATION, is_pause, tokenize
 from aps_nav.mapping.naming import suggestion
 from aps_nav.mapping.site import Site
+from aps_nav.mapping.tags import words_of
 from aps_nav.planning.places import mentions
 from aps_nav.planning.sightings import has_seen
 
@@ -178,5 +179,5 @@ def _names_a_landmark(tokens: list[str], site: Site) -> bool:
     if _has_place(tokens) or _FEATURE.search(" ".join(tokens)):
         return True
     words = set(tokens) - _DULL - MOTIONS - HEADINGS - {*METRES}
-    tagged = {singular(word) for tag in site.tags for word in tokenize(tag.name) if word.isalpha() and len(word) > 1}
+    tagged = {singular(word) for tag in site.tags for word in words_of(tag.name)}
     return any(kind_of([word]) or singular(word) in tagged or has_seen(site, word) for word in words)
