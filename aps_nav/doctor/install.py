@@ -44,9 +44,9 @@ def check_network() -> str:
     if os.environ.get("ROS_SECURITY_ENABLE") == "true" and os.environ.get("ROS_SECURITY_STRATEGY") == "Enforce":
         return f"{domain}; SROS 2 is set to enforce"
     if not is_local:
-        raise CautionError(f"anyone on the network can command the robot on {domain}; see docs/robot.md to limit that")
+        raise CautionError(f"anyone on the network can command the robot on {domain}; see docs/network.md to limit that")
     peers = f" and {os.environ['ROS_STATIC_PEERS']}" if os.environ.get("ROS_STATIC_PEERS") else ""
-    return f"{domain}; `aps-nav` sees only this machine{peers}; `ros2 launch` or `peer` may see more: docs/robot.md"
+    return f"{domain}; `aps-nav` sees only this machine{peers}; `ros2 launch` or `peer` may see more: docs/network.md"
 
 
 def check_optional() -> str:
