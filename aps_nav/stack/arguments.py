@@ -100,6 +100,7 @@ _TABLE = (
     Argument("house", 0, "The house's seed.", _HOUSE + _REFEREE),
     Argument("start_room", 0, "The room to start in, from 1; 0 is the house's own start.", _HOUSE),
     Argument("drift", 0.0, "How much the house's odometry drifts.", _HOUSE),
+    Argument("laser", "default", "The house's laser: an ideal one, or one with a TurtleBot's habits.", _HOUSE, ("default", "turtlebot3", "turtlebot4")),
     # Matterport.
     Argument("data", "", "An R2R folder, with connectivity/.", _BRIDGE, is_path=True),
     Argument("scan", "", "The Matterport building.", _BRIDGE + _REPLAYER),

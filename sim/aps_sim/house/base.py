@@ -7,6 +7,7 @@ import numpy as np
 
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
+from aps_sim.house.laser_models import DEFAULT_LASER, LaserModel
 from aps_sim.house.plan import House
 
 LINEAR_ACCELERATION, ANGULAR_ACCELERATION = 4.0, 12.0  # m/s², rad/s²
@@ -25,14 +26,21 @@ class Base:
     """
 
     def __init__(
-        self, house: House, radius: float = 0.18, drift: float = 0.0, seed: int = 0, start: Pose | None = None
+        self,
+        house: House,
+        radius: float = 0.18,
+        drift: float = 0.0,
+        seed: int = 0,
+        start: Pose | None = None,
+        laser: LaserModel = DEFAULT_LASER,
     ) -> None:
-        self.house, self.radius = house, radius
+        self.house, self.radius, self.laser = house, radius, laser
         self.pose, self.odometry = start or house.start, Pose()
         self.velocity = (0.0, 0.0)  # linear, angular
         self.collisions = 0
         self.travelled = 0.0
         self.obstacles = np.empty((0, 3))  # extra discs: x, y, radius
+        self.dark_obstacles = np.empty((0, 3))  # the same, but they give the laser no echo
         self.laser_noise, self._wheel_noise = (np.random.default_rng([abs(seed), stream]) for stream in range(2))
         self._drift, self._bias = drift, self._wheel_noise.normal(0, drift, 3)
         self._wanted, self._command_life = (0.0, 0.0), 0.0
@@ -44,12 +52,15 @@ class Base:
             self._wanted = _towards(0.0, linear, TOP_SPEED), _towards(0.0, angular, TOP_TURN_RATE)
             self._command_life = COMMAND_TIMEOUT
 
-    def place_obstacles(self, discs: Iterable[tuple[float, float, float]]) -> None:
-        """Replace the extra discs, each given as x, y and radius in the house's frame."""
+    def place_obstacles(self, discs: Iterable[tuple[float, float, float]], dark: bool = False) -> None:
+        """Replace the extra discs, or the dark ones, each given as x, y and radius in the house's frame."""
         placed = np.array(list(discs), float).reshape(-1, 3)
         if not np.isfinite(placed).all() or (placed[:, 2] <= 0).any():
             raise ApsError("an obstacle needs a finite position and a radius above 0")
-        self.obstacles = placed
+        if dark:
+            self.dark_obstacles = placed
+        else:
+            self.obstacles = placed
 
     def step(self, seconds: float) -> None:
         """Let time pass."""
@@ -83,8 +94,9 @@ class Base:
 
     def _gap(self, pose: Pose) -> float:
         centre = np.array(pose[:2])
-        discs = np.hypot(*(self.obstacles[:, :2] - centre).T) - self.obstacles[:, 2]
-        return float(discs.min(initial=float(self.house.clearance(centre)))) - self.radius
+        discs = np.vstack([self.obstacles, self.dark_obstacles])
+        gaps = np.hypot(*(discs[:, :2] - centre).T) - discs[:, 2]
+        return float(gaps.min(initial=float(self.house.clearance(centre)))) - self.radius
 
     def _measured(self, distance: float, turn: float) -> Pose:
         if not self._drift:

@@ -4,26 +4,32 @@ import numpy as np
 
 from aps_nav.space.scan import Scan
 from aps_sim.house.base import Base
+from aps_sim.house.laser_models import DEFAULT_LASER
 
-ANGLES = np.radians(np.arange(-180, 180))
-MIN_RANGE, MAX_RANGE = 0.12, 8.0
+ANGLES, MIN_RANGE, MAX_RANGE = DEFAULT_LASER.angles, DEFAULT_LASER.min_range, DEFAULT_LASER.max_range
 NOISE = 0.01  # metres, as a standard deviation
+
+_DARK_EVERY = 5  # one piece of furniture in so many is dark
 
 
 def measure(base: Base) -> np.ndarray:
-    """One range for each of `ANGLES`. By REP-117, -Inf is too close and +Inf is no echo."""
-    origin, yaws = np.array(base.pose[:2]), ANGLES + base.pose.yaw
+    """One range for each beam of the base's laser, as its driver would publish them."""
+    model, house, noise = base.laser, base.house, base.laser_noise
+    origin, yaws = np.array(base.pose[:2]), model.angles + base.pose.yaw
     directions = np.stack([np.cos(yaws), np.sin(yaws)])
-    ranges = np.minimum(cast(base.house.blocks, origin, directions), _cast_at_discs(base.obstacles, origin, directions))
-    ranges += base.laser_noise.normal(0, NOISE, len(ranges))
-    ranges[ranges > MAX_RANGE] = np.inf
-    ranges[ranges < MIN_RANGE] = -np.inf
-    return ranges
+    ranges = np.minimum(cast(house.blocks, origin, directions), _cast_at_discs(base.obstacles, origin, directions))
+    failed = _cast_at_discs(base.dark_obstacles, origin, directions) < ranges
+    if model.dropouts or model.dark_loss:
+        on_dark = cast(house.blocks[len(house.walls) :: _DARK_EVERY], origin, directions) <= ranges
+        failed |= noise.random(len(ranges)) < np.where(on_dark, max(model.dark_loss, model.dropouts), model.dropouts)
+    ranges += noise.normal(0, NOISE, len(ranges))
+    is_silent = failed | (ranges > model.max_range)
+    return np.select([is_silent, ranges < model.min_range], [model.no_echo, model.too_close], ranges)
 
 
 def scan(base: Base) -> Scan:
     """A sweep, as the stack reads it."""
-    return Scan.of_ranges(measure(base), ANGLES, MIN_RANGE, MAX_RANGE)
+    return Scan.of_ranges(measure(base), base.laser.angles, base.laser.min_range, base.laser.max_range)
 
 
 def crossing(low: np.ndarray, high: np.ndarray, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

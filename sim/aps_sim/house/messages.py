@@ -9,7 +9,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, LaserScan
 from std_msgs.msg import Header
 
 from aps_nav.geometry import Pose, quaternion_of_yaw
-from aps_sim.house import laser
+from aps_sim.house.laser_models import LaserModel
 
 HOUSE_FRAME, ODOM_FRAME, BASE_FRAME, CAMERA_FRAME = "sim_house", "sim_odom", "sim_base_link", "sim_camera"
 
@@ -26,16 +26,16 @@ def odometry_message(pose: Pose, velocity: tuple[float, float], header: Header) 
     return message
 
 
-def scan_message(ranges: np.ndarray, period: float, header: Header) -> LaserScan:
+def scan_message(ranges: np.ndarray, laser: LaserModel, header: Header) -> LaserScan:
     """A sweep, all of whose beams were measured at the stamp."""
     return LaserScan(
         header=header,
-        angle_min=float(laser.ANGLES[0]),
-        angle_max=float(laser.ANGLES[-1]),
-        angle_increment=float(laser.ANGLES[1] - laser.ANGLES[0]),
-        scan_time=period,
-        range_min=laser.MIN_RANGE,
-        range_max=laser.MAX_RANGE,
+        angle_min=float(laser.angles[0]),
+        angle_max=float(laser.angles[-1]),
+        angle_increment=float(laser.angles[1] - laser.angles[0]),
+        scan_time=laser.period,
+        range_min=laser.min_range,
+        range_max=laser.max_range,
         ranges=array("f", ranges.astype(np.float32).tobytes()),
     )
 

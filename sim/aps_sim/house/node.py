@@ -21,17 +21,17 @@ from aps_nav.ros.node import LATCHED, QUEUE_DEPTH, StackNode
 from aps_sim.house import laser, messages
 from aps_sim.house.base import Base
 from aps_sim.house.camera import PINHOLE, Camera
+from aps_sim.house.laser_models import LASERS
 from aps_sim.house.plan import build_house
 
 COMPRESSED_IMAGE, CAMERA_INFO = f"{CAMERA}/compressed", "sim/camera/camera_info"
 # For referees and tests. The stack never uses these.
 TRUE_POSE, COLLISIONS = "sim/truth/pose", "sim/truth/collisions"
-OBSTACLES, MUTE = "sim/truth/obstacles", "sim/truth/mute"
+OBSTACLES, DARK_OBSTACLES, MUTE = "sim/truth/obstacles", "sim/truth/dark_obstacles", "sim/truth/mute"
 
 SENSORS = ("scan", "odom", "camera")
 
 _PERIOD, _FRAME_PERIOD = 0.05, 0.2  # seconds
-_TICKS_A_SCAN = 2
 _LONGEST_STEP = 2.0  # seconds; after a longer stall the command has timed out, and the base stands
 
 
@@ -42,7 +42,8 @@ class HouseSim(StackNode):
         super().__init__("house_sim")
         house, room = build_house(self.setting("house")), self.setting("start_room")
         start = house.clear_spot(room - 1) if room else house.start
-        self._base = Base(house, self.setting("robot_radius"), self.setting("drift"), house.seed, start)
+        model = LASERS[self.setting("laser")]
+        self._base = Base(house, self.setting("robot_radius"), self.setting("drift"), house.seed, start, model)
         if house.clearance(np.array(start[:2])) < self._base.radius:
             raise ApsError(f"a robot of radius {self._base.radius:g} m does not fit where it would start")
         self._camera = Camera(house, self.setting("camera"))
@@ -71,7 +72,8 @@ class HouseSim(StackNode):
         """Take commands, and let time run."""
         command = TwistStamped if self.setting("stamped_cmd_vel") else Twist
         self.create_subscription(command, CMD_VEL, self._on_command, qos_profile_sensor_data)
-        self.create_subscription(Polygon, OBSTACLES, self._on_obstacles, QUEUE_DEPTH)
+        for topic in (OBSTACLES, DARK_OBSTACLES):
+            self.create_subscription(Polygon, topic, partial(self._on_obstacles, topic), QUEUE_DEPTH)
         self.create_subscription(String, MUTE, self._on_mute, QUEUE_DEPTH)
         self.create_timer(_PERIOD, self._tick, clock=self.steady_clock)
 
@@ -80,12 +82,14 @@ class HouseSim(StackNode):
         self._catch_up()
         self._base.command(twist.linear.x, twist.angular.z)
 
-    def _on_obstacles(self, message: Polygon) -> None:
+    def _on_obstacles(self, topic: str, message: Polygon) -> None:
         self._catch_up()
         try:
-            self._base.place_obstacles((point.x, point.y, point.z) for point in message.points)
+            self._base.place_obstacles(
+                [(point.x, point.y, point.z) for point in message.points], topic == DARK_OBSTACLES
+            )
         except ApsError as error:
-            self.get_logger().error(f"ignoring {OBSTACLES}: {error}")
+            self.get_logger().error(f"ignoring {topic}: {error}")
 
     def _on_mute(self, message: String) -> None:
         names = set(message.data.split())
@@ -108,9 +112,9 @@ class HouseSim(StackNode):
                 messages.odometry_message(base.odometry, base.velocity, header(frame_id=messages.ODOM_FRAME))
             )
         self._truth.publish(messages.odometry_message(base.pose, base.velocity, header(frame_id=messages.HOUSE_FRAME)))
-        if next(self._ticks) % _TICKS_A_SCAN == 0 and "scan" not in self._muted:
-            ranges, period = laser.measure(base), _PERIOD * _TICKS_A_SCAN
-            self._scans.publish(messages.scan_message(ranges, period, header(frame_id=messages.BASE_FRAME)))
+        if next(self._ticks) % round(base.laser.period / _PERIOD) == 0 and "scan" not in self._muted:
+            ranges = laser.measure(base)
+            self._scans.publish(messages.scan_message(ranges, base.laser, header(frame_id=messages.BASE_FRAME)))
         if base.collisions != self._reported_collisions:
             self._reported_collisions = base.collisions
             self._collisions.publish(UInt32(data=base.collisions))

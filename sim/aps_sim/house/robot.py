@@ -12,9 +12,6 @@ from aps_nav.space.scan import Scan
 from aps_sim.house import laser
 from aps_sim.house.base import Base
 
-STEPS_A_SCAN = 2
-SCAN_PERIOD = STEPS_A_SCAN * PERIOD
-
 
 class HouseRobot:
     """A `Robot` with a laser and odometry, and no camera."""
@@ -26,7 +23,7 @@ class HouseRobot:
 
     def locate(self) -> Place:
         """Say where the robot stands, and where it can go next."""
-        self.wait(SCAN_PERIOD)
+        self.wait(self.base.laser.period)
         return self.cartographer.locate()
 
     def observe(self) -> Observation:
@@ -39,7 +36,7 @@ class HouseRobot:
         try:
             self.drive(waypoints)
         except BlockedError:
-            self.wait(SCAN_PERIOD)
+            self.wait(self.base.laser.period)
             self.cartographer.block(viewpoint)
             raise
 
@@ -49,17 +46,18 @@ class HouseRobot:
         controller = Controller(Limits(base.radius), cartographer.pose, waypoints)
         while not controller.done:
             scan, scanned_at = self._sense(), cartographer.pose
-            for _ in range(STEPS_A_SCAN):
+            for _ in range(round(base.laser.period / PERIOD)):
                 base.command(*controller.step(cartographer.site_from_source.compose(base.odometry), scan, scanned_at))
                 base.step(PERIOD)
                 self.seconds += PERIOD
 
     def wait(self, seconds: float) -> None:
         """Stand still, and keep scanning."""
+        period = self.base.laser.period
         self.base.command(0, 0)
-        for _ in range(round(seconds / SCAN_PERIOD)):
-            self.base.step(SCAN_PERIOD)
-            self.seconds += SCAN_PERIOD
+        for _ in range(round(seconds / period)):
+            self.base.step(period)
+            self.seconds += period
             self._sense()
 
     def _sense(self) -> Scan:
