@@ -6,9 +6,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from huggingface_hub import constants as hub
 from hypothesis import settings
+from scipy.sparse import csgraph, issparse
 
 from aps_nav.stack import workspace
 from aps_nav.stack.environment import PROFILE, PROFILE_VARIABLE
@@ -22,12 +24,22 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def dijkstra_before_scipy_1_15(graph, *arguments, search=csgraph.dijkstra, **options):
+    """Ubuntu 24.04's SciPy crashes on 64-bit indices, so the tests refuse them on any version."""
+    assert not issparse(graph) or graph.tocsr().indices.dtype == np.int32, "build the graph as a csr_matrix"
+    return search(graph, *arguments, **options)
+
+
+csgraph.dijkstra = dijkstra_before_scipy_1_15
+
+
 def pytest_configure(config):
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = str(40 + os.getpid() % 60)
     os.environ.pop("ROS_STATIC_PEERS", None)
+    os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Humble always checks the types of a message's fields
     os.environ[PROFILE_VARIABLE] = str(PROFILE)  # or a probe and a lone node may take 3 s to find each other
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # on a busy machine, threads make small models crawl
     if workspace.has_ros() and not workspace.is_sourced():

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 from support.installs import TOP, attempt, build, copy_tracked, run, unsourced
 
 PLACES = {"aps_nav/": "aps_nav/", "sim/aps_sim/": "aps_sim/", "aps_msgs/": "aps_nav/stack/definitions/"}
+ROSDEP_KEYS = {"tf2_ros": "tf2_ros_py"}  # the package tf2_ros has only C++
 NOT_FROM_PIP = {"MatterSim", "tensorrt"}  # the manual says where to get each
 ZSTD = {"compression", "backports"}  # which of them there is depends on the Python
 
@@ -63,6 +64,7 @@ def test_each_import_is_declared_to_pip_or_to_rosdep(wheel):
         for name in ([alias.name for alias in node.names] if isinstance(node, ast.Import) else [node.module])
     }
     to_ros = {tag.text for tag in ElementTree.parse(TOP / "ros2_ws/src/aps_nav/package.xml").iter("exec_depend")}
+    to_ros = to_ros - set(ROSDEP_KEYS) | {module for module, key in ROSDEP_KEYS.items() if key in to_ros}
     [metadata] = wheel.glob("*.dist-info")
     requirements = [Requirement(line) for line in PathDistribution(metadata).requires if '"dev"' not in line]
     to_pip, sources = {canonicalize_name(each.name) for each in requirements}, packages_distributions()

@@ -7,7 +7,6 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from statistics import fmean
 
-import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
@@ -15,6 +14,7 @@ from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import Episode, by_scan
 from aps_nav.errors import ApsError
 from aps_nav.evaluation.results import Result
+from aps_nav.graphs import adjacency_matrix
 from aps_nav.mapping.site import Site
 
 SUCCESS_RADIUS = 3.0  # metres
@@ -45,7 +45,7 @@ class Judge:
     def __init__(self, building: Site) -> None:
         self._building = building
         self._numbers = {name: number for number, name in enumerate(building.graph)}
-        self._graph = nx.to_scipy_sparse_array(building.graph, dtype=float)
+        self._graph = adjacency_matrix(building.graph)
         self._rows: dict[str, np.ndarray] = {}
 
     def score(self, episode: Episode, visits: Sequence[str]) -> Scores:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-import networkx as nx
 import numpy as np
 import torch
 from scipy.sparse.csgraph import dijkstra
 from torch import Tensor
 from torch.nn import functional
 
+from aps_nav.graphs import adjacency_matrix
 from aps_nav.mapping.site import Site
 from aps_nav.models.sampler import MAX_MOVES
 from aps_nav.models.tree import Predecessors
@@ -45,7 +45,7 @@ class ShortestPaths:
         metres = np.full(hops.shape, np.inf, np.float32)
         for site, nodes in zip(sites, world.nodes, strict=True):
             first = min(nodes.values())
-            graph = nx.to_scipy_sparse_array(site.graph, nodelist=list(nodes))
+            graph = adjacency_matrix(site.graph, list(nodes))
             # On the way back from a goal, the node before this one is its next hop to that goal.
             block = np.s_[first : first + len(site), : len(site)]
             metres[block], before = dijkstra(graph, return_predecessors=True)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 import shapely
-from scipy.sparse import csr_array
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
@@ -43,8 +43,8 @@ class Lattice:
         ends, lengths = (first, neighbours[moves, first]), np.hypot(*np.transpose(_MOVES))[moves] * _SPACING
         cost = 1 + _DISCOMFORT * (_COMFORT - clearance[rows, columns]).clip(0)
         shape = len(rows), len(rows)
-        self._lengths = csr_array((lengths, ends), shape)
-        self._costs = csr_array((lengths * (cost[ends[0]] + cost[ends[1]]) / 2, ends), shape)
+        self._lengths = csr_matrix((lengths, ends), shape)
+        self._costs = csr_matrix((lengths * (cost[ends[0]] + cost[ends[1]]) / 2, ends), shape)
 
     def nearest(self, point: Sequence[float]) -> int:
         """The index of the nearest point, on the same side of any wall if there is one near."""
