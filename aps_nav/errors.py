@@ -8,6 +8,7 @@ _GPU_ADVICE = (
     "the GPU ran out of memory; end other programs on it, or use less: a smaller batch in training; "
     "precision fast, fewer landmark sources or a smaller backbone in perception; or the device cpu"
 )
+_QUOTED_BYTES = 15  # on each side of one that cannot be decoded
 
 
 class ApsError(Exception):
@@ -67,3 +68,13 @@ def describe(error: BaseException) -> str:
         return f"{error.filename}: {error.strerror}"
     text = " ".join(str(error).split())
     return text if isinstance(error, ApsError) else f"{type(error).__name__}: {text}"
+
+
+def why_unreadable(error: BaseException) -> str:
+    """What a parser's failure says of a file, to follow the file's name. A wrong encoding is named as such."""
+    cause = error if isinstance(error, UnicodeDecodeError) else error.__context__  # PyYAML raises its own
+    if not isinstance(cause, UnicodeDecodeError) or cause.reason in ("unexpected end of data", "truncated data"):
+        return f"is malformed or cut short: {error}"
+    near = cause.object[max(cause.start - _QUOTED_BYTES, 0) : cause.end + _QUOTED_BYTES].decode(errors="replace")
+    byte = f"the byte 0x{cause.object[cause.start]:02X} in {near!r}"
+    return f"is not in the encoding UTF-8 ({byte}); save it as UTF-8, and not as Windows-1252 or ANSI"

@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 import yaml
 
-from aps_nav.errors import ApsError
+from aps_nav.errors import ApsError, why_unreadable
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ def reading(path: Path | str, what: str, *errors: type[Exception]) -> Iterator[N
     except OSError as error:
         raise ApsError(f"cannot read {what} {path}: {error.strerror or error}") from error
     except malformed as error:
-        raise ApsError(f"{what} {path} is malformed or cut short: {error}") from error
+        raise ApsError(f"{what} {path} {why_unreadable(error)}") from error
 
 
 def read_bytes(path: Path) -> bytes:
