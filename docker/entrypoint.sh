@@ -17,6 +17,8 @@ esac
 source_quietly "$here/../ros2_ws/install/setup.bash"
 # Humble knows no range. Jazzy must not get this variable, which would override static peers.
 [ "${ROS_DISTRO:-}" != humble ] || export ROS_LOCALHOST_ONLY=$localhost_only
+# Those variables now hold the user's choice and not ROS's own, so the stack may follow them.
+export APS_NAV_DISCOVERY=${APS_NAV_DISCOVERY:-inherit}
 
 # On a terminal, launch assumes that its nodes got the SIGINT too, and lets them drive on for 5 s.
 if [ "$1 ${2:-}" = "ros2 launch" ]; then

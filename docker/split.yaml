@@ -6,4 +6,4 @@ services:
       site:=/data/sites/${SITE} computer:=${COMPUTER:?say which computer this is, robot or server}
       peer:=${PEER:?give the address of the other computer} ${ARGS:-}
     environment:
-      ROS_STATIC_PEERS: ${PEER} # for commands run beside the nodes, such as aps-nav say
+      ROS_STATIC_PEERS: ${PEER} # for commands run beside the nodes, such as ros2 topic

@@ -38,7 +38,8 @@ def pytest_configure(config):
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = str(40 + os.getpid() % 60)
-    os.environ.pop("ROS_STATIC_PEERS", None)
+    for name in "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "APS_NAV_DISCOVERY":
+        os.environ.pop(name, None)
     os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Humble always checks the types of a message's fields
     os.environ[PROFILE_VARIABLE] = str(PROFILE)  # or a probe and a lone node may take 3 s to find each other
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # on a busy machine, threads make small models crawl

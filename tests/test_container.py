@@ -265,6 +265,7 @@ class TestEntrypoint:
         self.workspace(box, distro)
         got = settings_in(box.succeeds(self.SCRIPT, "env", **given))
         assert (got[self.RANGE], got.get(self.ONLY)) == expected
+        assert got["APS_NAV_DISCOVERY"] == "inherit"  # so that the stack follows them
 
     def test_a_misspelt_range_and_no_command_are_refused(self, box):
         assert "not 'local'" in box.refusal(self.SCRIPT, "env", **{self.RANGE: "local"})

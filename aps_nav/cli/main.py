@@ -1,54 +1,47 @@
-"""The `aps-nav` command. Each subcommand imports what it needs when it runs, so that help is quick."""
+"""The entry point of `aps-nav`. A plain `stop` is run at once, without loading the other commands."""
 
 import signal
 import sys
 
-import typer
-
-from aps_nav.cli.bench import bench
-from aps_nav.cli.clauses import clauses, train_clauses
-from aps_nav.cli.data import data
-from aps_nav.cli.demo import demo
-from aps_nav.cli.doctor import doctor
-from aps_nav.cli.extract import extract
-from aps_nav.cli.follow import follow
-from aps_nav.cli.place import place_app
-from aps_nav.cli.plan import plan
-from aps_nav.cli.progress import note
-from aps_nav.cli.replay import replay
-from aps_nav.cli.reproduce import reproduce
-from aps_nav.cli.score import score
-from aps_nav.cli.see import see
-from aps_nav.cli.site import site_app
-from aps_nav.cli.stack import UP_EPILOG, finish, say, start, stop, up
-from aps_nav.cli.teach import teach
-from aps_nav.cli.train import train
 from aps_nav.errors import describe, is_mendable
 
-app = typer.Typer(
-    help="Explore a new building, then follow plain-English directions in it.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command(epilog=UP_EPILOG)(up)
-for _command in (
-    *(say, start, stop, finish, teach, demo, replay, follow, score, plan, clauses, see),
-    *(extract, train, train_clauses, reproduce, bench, data, doctor),
-):
-    app.command()(_command)
-app.add_typer(place_app, name="place")
-app.add_typer(site_app, name="site")
+
+def __getattr__(name: str) -> object:
+    """`app`, the typer application, loads when it is asked for."""
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from aps_nav.cli.app import app
+
+    return app
 
 
 def main() -> None:
     """Run a command. A failure that the user can mend is one line, with no traceback."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that clean-up runs
     try:
-        app()
+        _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except Exception as error:
         if not is_mendable(error):
             raise
+        from aps_nav.cli.progress import note
+
         note(f"aps-nav: {describe(error)}")
         sys.exit(1)
+
+
+def _run(words: list[str]) -> None:
+    match [part for word in words for part in word.split("=", 1)]:
+        case ["stop"]:
+            namespace = ""
+        case ["stop", "--namespace", name]:
+            namespace = name
+        case _:
+            from aps_nav.cli.app import app
+
+            app()
+            return
+    from aps_nav.cli.stop import halt
+
+    halt(namespace)

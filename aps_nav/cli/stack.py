@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from aps_nav.cli.options import LaunchArguments, Namespace
 from aps_nav.cli.progress import note
+from aps_nav.cli.stop import halt
 from aps_nav.errors import ApsError
 from aps_nav.stack.arguments import ARGUMENTS
 from aps_nav.stack.nodes import argument_names, plan_stack
@@ -29,8 +30,11 @@ def given_in(arguments: list[str] | None) -> dict[str, str]:
 
 def up(arguments: LaunchArguments = None) -> None:
     """Run the nodes of explore.launch.py, without `ros2 launch`."""
-    processes = plan_stack(given_in(arguments))
+    cautions: list[str] = []
+    processes = plan_stack(given_in(arguments), warn=cautions.append)
     enter_workspace()
+    for caution in cautions:  # only now, since entering may run all this again
+        note(f"warning: {caution}")
     raise Exit(supervise(processes, Interruption()))
 
 
@@ -72,10 +76,7 @@ def start(namespace: Namespace = "") -> None:
 
 def stop(namespace: Namespace = "") -> None:
     """Halt the robot until `start`."""
-    enter_workspace()
-    from aps_nav.ros import commands, names
-
-    print(commands.trigger(namespace, names.STOP))
+    halt(namespace)
 
 
 def finish(namespace: Namespace = "") -> None:

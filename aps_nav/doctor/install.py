@@ -1,6 +1,5 @@
 """Checks of what is installed."""
 
-import os
 import platform
 import re
 import sys
@@ -9,7 +8,6 @@ from importlib.util import find_spec
 
 from aps_nav.doctor.findings import CautionError
 from aps_nav.errors import ApsError
-from aps_nav.stack.workspace import is_humble
 
 _OPTIONAL = {
     "launch_ros": "ros2 launch",
@@ -32,21 +30,6 @@ def check_python() -> str:
     if missing := [name for name in names if not _is_installed(name)]:
         raise ApsError(f"{sys.executable} lacks {', '.join(missing)}; install them with pip, or run `make setup`")
     return f"aps-nav {version} on Python {platform.python_version()}, {sys.executable}"
-
-
-def check_network() -> str:
-    """Say who can command the robot."""
-    domain = f"ROS_DOMAIN_ID {os.environ.get('ROS_DOMAIN_ID') or 0}"
-    if is_humble():
-        is_local = os.environ.get("ROS_LOCALHOST_ONLY") == "1"
-    else:
-        is_local = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
-    if os.environ.get("ROS_SECURITY_ENABLE") == "true" and os.environ.get("ROS_SECURITY_STRATEGY") == "Enforce":
-        return f"{domain}; SROS 2 is set to enforce"
-    if not is_local:
-        raise CautionError(f"anyone on the network can command the robot on {domain}; see docs/network.md to limit that")
-    peers = f" and {os.environ['ROS_STATIC_PEERS']}" if os.environ.get("ROS_STATIC_PEERS") else ""
-    return f"{domain}; `aps-nav` sees only this machine{peers}; `ros2 launch` or `peer` may see more: docs/network.md"
 
 
 def check_optional() -> str:

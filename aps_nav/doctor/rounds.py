@@ -6,6 +6,7 @@ from functools import partial
 
 from aps_nav.doctor import install
 from aps_nav.doctor.findings import Finding, examine
+from aps_nav.doctor.network import check_network
 from aps_nav.doctor.settings import Settings
 from aps_nav.errors import ApsError, describe
 from aps_nav.ros.doctor_install import check_messages, check_ros
@@ -29,7 +30,6 @@ def make_rounds(given: Mapping[str, str]) -> Iterator[Finding]:
     yield ros
     if ros.level == "ok":
         yield (ros := examine("aps_msgs", check_messages))
-        yield examine("network", install.check_network)
     yield examine("optional", install.check_optional)
     try:
         settings = Settings(given)
@@ -37,6 +37,7 @@ def make_rounds(given: Mapping[str, str]) -> Iterator[Finding]:
         yield Finding("arguments", "error", describe(error))
         return
     yield examine("arguments", settings.check)
+    yield examine("network", partial(check_network, settings))
     has_camera = settings["robot"] != "matterport" or settings["images"]
     for part, check, nodes in _CHECKS:
         if set(nodes) & set(settings.nodes) and (has_camera or nodes != _PERCEPTION):

@@ -6,7 +6,8 @@ from pathlib import Path
 from aps_nav.doctor.findings import CautionError
 from aps_nav.stack.argument import Value
 from aps_nav.stack.arguments import ARGUMENTS
-from aps_nav.stack.nodes import absolute_namespace, plan_stack
+from aps_nav.stack.namespaces import absolute_namespace
+from aps_nav.stack.nodes import plan_stack
 from aps_nav.stack.parameters import is_for, sections_of
 
 _CLOCK = "use_sim_time"  # which every node reads
@@ -16,7 +17,8 @@ class Settings:
     """Refuses what `aps-nav up` and its nodes would refuse."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
-        self.processes = plan_stack(given)
+        self._cautions: list[str] = []
+        self.processes = plan_stack(given, warn=self._cautions.append)
         self.nodes = [process.node for process in self.processes]
         self.values = {name: ARGUMENTS[name].parse(text) for name, text in given.items()}
         self._by_node = self._read_file()
@@ -31,11 +33,14 @@ class Settings:
         return Path(str(self[name])) if self[name] else None
 
     def check(self) -> str:
-        """Raise if the file tells nodes different things, of which the other checks can follow only one."""
+        """Raise if the file has unknown names, or tells nodes different things, of which the checks follow one."""
+        cautions = list(self._cautions)
         for name, values in self._by_node.items():
             if len(set(values.values())) > 1:
                 each = ", ".join(f"{value!r} for {node}" for node, value in values.items())
-                raise CautionError(f"{name} is {each}; set it once, under `/**:` in the params_file")
+                cautions.append(f"{name} is {each}; set it once, under `/**:` in the params_file")
+        if cautions:
+            raise CautionError("; ".join(cautions))
         return f"robot:={self['robot']}, with the nodes {', '.join(self.nodes)}"
 
     def _read_file(self) -> dict[str, dict[str, Value]]:

@@ -20,14 +20,14 @@ from aps_nav.ros.messages import pose_message, pose_of
 from aps_nav.ros.node import ANSWER_TIMEOUT, SLOW_TIMEOUT, StackNode
 from aps_nav.ros.places import tag_of
 from aps_nav.ros.runtime import run_node
-from aps_nav.stack.nodes import absolute_namespace
+from aps_nav.stack.discovery import default_discovery, discovering
+from aps_nav.stack.finding import SEARCH_TIME, join_local_stack, not_found
+from aps_nav.stack.namespaces import absolute_namespace
 from aps_nav.stack.signals import Interruption
 
 T = TypeVar("T")
 
-_SEARCH_TIME = 10.0  # seconds
-_RECORDING_PERIOD = 0.1
-_ADVICE = "is it running, with the same namespace and ROS_DOMAIN_ID?"
+_RECORDING_PERIOD = 0.1  # seconds
 
 
 class _Caller(StackNode):
@@ -59,7 +59,7 @@ def preview(namespace: str, text: str) -> PreviewInstruction.Response:
 
 
 def trigger(namespace: str, service: str) -> str:
-    """Call `start`, `stop` or `finish`, and return the robot's answer."""
+    """Call `start` or `finish`, and return the robot's answer."""
     answer = _ask(namespace, Trigger, service)
     if not answer.success:
         raise ApsError(answer.message)
@@ -136,12 +136,14 @@ def _checked(answer: Any) -> Any:
 
 def _find(node: StackNode, is_ready: Callable[[], bool], name: str) -> None:
     try:
-        node.wait_until(is_ready, f"no stack offers {name}", _SEARCH_TIME)
+        node.wait_until(is_ready, f"no stack offers {name}", SEARCH_TIME)
     except RobotError as error:
-        raise ApsError(f"{error}; {_ADVICE}") from error
+        raise not_found(name) from error
 
 
 def _run(namespace: str, job: Callable[[StackNode], T]) -> T:
+    if not join_local_stack(absolute_namespace(namespace)):
+        os.environ.update(discovering(default_discovery()))
     interruption = Interruption()
     result: T = run_node(lambda: _Caller(namespace, job), interruption)
     if interruption.signal:

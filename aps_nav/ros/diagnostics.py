@@ -7,6 +7,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from aps_nav.errors import ApsError, NotYetError, describe
 from aps_nav.ros.messages import header_now
 from aps_nav.ros.node import StackNode
+from aps_nav.stack.discovery import unseen_advice
 
 Check = Callable[[], str]  # says how a part is doing, or raises what is wrong with it
 
@@ -46,6 +47,11 @@ def type_name(kind: type) -> str:
     return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
+def out_of_sight(node: StackNode) -> str:
+    """What to add to the news that a topic has nobody at its other end. A simulator is never on another computer."""
+    return unseen_advice() if node.setting("robot") == "real" else ""
+
+
 def why_silent(node: StackNode, topic: str, *kinds: type) -> str:
     """The likely cause, with the topic's full name."""
     topic, wanted = node.resolve_topic_name(topic), set(map(type_name, kinds))
@@ -53,7 +59,8 @@ def why_silent(node: StackNode, topic: str, *kinds: type) -> str:
     if not offered:
         others = [name for name, types in node.get_topic_names_and_types() if wanted & set(types)]
         others = [name for name in others if node.count_publishers(name)]
-        return f"{topic} has no publisher" + (f"; topics of its type are {', '.join(others[:3])}" if others else "")
+        alike = f"; topics of its type are {', '.join(others[:3])}" if others else ""
+        return f"{topic} has no publisher{alike}{out_of_sight(node)}"
     if not offered & wanted:
         return f"{topic} carries {', '.join(sorted(offered))}, not {' or '.join(sorted(wanted))}"
     return f"{topic} has a publisher, but nothing arrives; check its driver and the network"

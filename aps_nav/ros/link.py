@@ -36,7 +36,9 @@ class Link:
     def check(self) -> str:
         """Raise unless the server is heard."""
         if self._heard is None or time.monotonic() - self._heard > self._timeout:
-            raise NotYetError("the server is not heard; check the network, its stack, `peer` and ROS_DOMAIN_ID")
+            raise NotYetError(
+                "the server is not heard; check its stack, the network, peer, discovery and ROS_DOMAIN_ID"
+            )
         return "the server is heard"
 
     def _on_beat(self, _: Empty) -> None:

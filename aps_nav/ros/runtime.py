@@ -14,7 +14,9 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from aps_nav.errors import ApsError
+from aps_nav.ros.local_requests import answering
 from aps_nav.ros.node import StackNode
+from aps_nav.stack.discovery import configure_dds
 from aps_nav.stack.signals import Interruption
 
 _LONGEST_WAIT = 2.0  # seconds
@@ -24,6 +26,7 @@ _FLUSH = 0.05  # for the last results to be sent
 
 def run_node(make: Callable[[], StackNode], interruption: Interruption, arguments: Sequence[str] = ()) -> Any:
     """Spin until a signal comes, and return None; or until the node's one job ends, and return its result."""
+    configure_dds()
     try:
         rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
@@ -43,6 +46,7 @@ def run_node(make: Callable[[], StackNode], interruption: Interruption, argument
         node.start()
         if node.job is None:
             node.greet()
+            cleanup.enter_context(answering(node))
         else:
             node.job.add_done_callback(rouse)
         interruption.on_signal(rouse)

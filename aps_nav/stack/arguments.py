@@ -4,6 +4,7 @@ import math
 from typing import Literal, get_args
 
 from aps_nav.stack.argument import Argument
+from aps_nav.stack.discovery import DISCOVERIES, LOCALHOST
 from aps_nav.stack.sources import SOURCES
 
 ADAPT_STEPS = 30
@@ -48,9 +49,10 @@ _TABLE = (
     Argument("seed", 0, "Seeds the adaptation, and where a Matterport robot starts.", _BRIDGE + _EXPLORER + _REFEREE),
     Argument("console", True, "Serve the console for a browser on this machine. A benchmark and a server have none."),
     Argument("console_port", CONSOLE_PORT, "The console's port, or the first free one after it; 0 is any.", _CONSOLE),
+    Argument("discovery", LOCALHOST, "Where to look for other nodes: on this machine, on the subnet, or as the shell's ROS variables say.", choices=DISCOVERIES),
     # Two computers.
     Argument("computer", "all", "Which nodes to run here: all, the robot's, or those of a server for perception and adaptation.", choices=("all", "robot", "server")),
-    Argument("peer", "", "The other computer's name or IPv4 address; else DDS must find it by itself."),
+    Argument("peer", "", "The other computer's name or IPv4 address; without it, give discovery:=subnet."),
     Argument("link_timeout", 1.0, "Seconds without the server after which the robot halts.", _BRIDGE + _DRIVER, least=0.3),
     # Exploring.
     Argument("boundary", "", "GeoJSON polygons to stay inside. The site remembers them. With none, a person drives a real robot.", _BUILDER, is_path=True),

@@ -1,15 +1,19 @@
 """The nodes as a launch description. Only the launch files import this."""
 
 import difflib
+import sys
 from collections.abc import Mapping
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.logging import get_logger
 from launch_ros.actions import Node
 
 from aps_nav.stack.arguments import ARGUMENTS
 from aps_nav.stack.nodes import REPLAY_DEFAULTS, RESPAWN_DELAY, argument_names, plan_stack
+from aps_nav.stack.safety import safety_advice
 from launch import LaunchContext, LaunchDescription
 
+_PACKAGE = "aps_nav"
 _NEAR_MISS = 0.87
 
 
@@ -22,11 +26,17 @@ def describe_launch(benchmark: str = "") -> LaunchDescription:
         return bool(difflib.get_close_matches(name, names, cutoff=_NEAR_MISS))
 
     def start_nodes(context: LaunchContext) -> list[Node]:
-        # Other names may belong to a launch file that includes this one. A near miss is kept, to be refused.
-        given = {name: value for name, value in context.launch_configurations.items() if is_meant(name)}
+        # Other names may belong to a launch file that includes this one. A near miss is kept, to be refused, and so is
+        # all that was typed after `ros2 launch aps_nav`.
+        typed = [word.partition(":=")[0] for word in context.argv] if _PACKAGE in sys.argv else []
+        given = {name: text for name, text in context.launch_configurations.items() if is_meant(name) or name in typed}
+        warn = get_logger(_PACKAGE).warning
+        for name in sorted(context.launch_configurations.keys() - given.keys()):
+            if advice := safety_advice(name):
+                warn(f"this stack has no argument {name!r}; {advice}")
         return [
             Node(
-                package="aps_nav",
+                package=_PACKAGE,
                 executable=process.node,
                 ros_arguments=process.ros_arguments,
                 additional_env=process.environment,
@@ -35,7 +45,7 @@ def describe_launch(benchmark: str = "") -> LaunchDescription:
                 respawn_delay=RESPAWN_DELAY,
                 on_exit=None if process.respawn else Shutdown(reason=f"{process.node} ended"),
             )
-            for process in plan_stack({**defaults, **given}, benchmark)
+            for process in plan_stack({**defaults, **given}, benchmark, warn)
         ]
 
     declarations = [

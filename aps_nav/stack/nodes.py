@@ -2,15 +2,16 @@
 
 import difflib
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from aps_nav.errors import ApsError
 from aps_nav.stack.argument import Value
 from aps_nav.stack.arguments import ARGUMENTS
-from aps_nav.stack.environment import announcing, reaching, releasing
+from aps_nav.stack.discovery import default_discovery, discovering
+from aps_nav.stack.environment import announcing, releasing
+from aps_nav.stack.namespaces import absolute_namespace
 from aps_nav.stack.parameters import check_parameters
 
 NODES = {
@@ -50,7 +51,6 @@ _MINDS = {
 }
 _SHAPING = ("robot", "computer")  # every node gets these, so that no parameter file can say otherwise
 _BENCHMARK_ROBOTS = {REPLAYER: "matterport", REFEREE: "house"}
-_NAMESPACE = re.compile(r"(/[A-Za-z_]\w*)+|/", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,13 @@ class Process:
     environment: dict[str, str]  # beside what it inherits
 
 
-def plan_stack(given: Mapping[str, str], benchmark: str = "") -> list[Process]:
-    """The processes for the arguments that a user gave. Those override the parameter file."""
+def plan_stack(
+    given: Mapping[str, str], benchmark: str = "", warn: Callable[[str], object] = lambda _: None
+) -> list[Process]:
+    """The processes for the arguments that a user gave. Those override the parameter file.
+
+    `warn` hears of the file's parameters that no node reads.
+    """
     if unknown := sorted(set(given).difference(argument_names(benchmark))):
         guesses = difflib.get_close_matches(unknown[0], argument_names(benchmark), n=1)
         advice = f"did you mean {guesses[0]}?" if guesses else "`aps-nav up --help` lists them"
@@ -75,7 +80,9 @@ def plan_stack(given: Mapping[str, str], benchmark: str = "") -> list[Process]:
     robot, computer = str(settings["robot"]), str(settings["computer"])
     if benchmark and computer != "all":
         raise ApsError("a benchmark runs on one computer")
-    environment = reaching(str(settings["peer"]), computer)
+    if settings["peer"] and computer == "all":
+        raise ApsError("peer names the other computer of a split stack; add computer:=robot or computer:=server")
+    environment = discovering(str(values.get("discovery") or default_discovery()), str(settings["peer"]))
     if benchmark and robot != _BENCHMARK_ROBOTS[benchmark]:
         raise ApsError(f"this benchmark runs only with robot:={_BENCHMARK_ROBOTS[benchmark]}")
     if robot != "matterport" and (values.get("data") or values.get("scan")):
@@ -84,7 +91,7 @@ def plan_stack(given: Mapping[str, str], benchmark: str = "") -> list[Process]:
     if "tf_topic" in values:
         shared += ["-r", f"/tf:={values['tf_topic']}", "-r", f"/tf_static:={values['tf_topic']}_static"]
     if params_file := str(settings["params_file"]):
-        check_parameters(Path(params_file), absolute_namespace(str(settings["namespace"])), list(NODES))
+        check_parameters(Path(params_file), absolute_namespace(str(settings["namespace"])), list(NODES), warn)
         shared += ["--params-file", params_file]
     has_console = settings["console"] and not benchmark and computer != "server"
     nodes = (
@@ -107,14 +114,6 @@ def argument_names(benchmark: str = "") -> list[str]:
     """The arguments of the stack, and of one benchmark."""
     others = set(BENCHMARKS) - {benchmark}
     return [name for name, argument in ARGUMENTS.items() if not (argument.nodes and others >= set(argument.nodes))]
-
-
-def absolute_namespace(namespace: str) -> str:
-    """A namespace with its leading slash."""
-    absolute = "/" + namespace.strip("/")
-    if not _NAMESPACE.fullmatch(absolute):
-        raise ApsError(f"the namespace {namespace!r} must be letters, digits and underscores, beginning with a letter")
-    return absolute
 
 
 def _overrides(node: str, values: Mapping[str, Value]) -> list[str]:

@@ -23,18 +23,8 @@ def has_ros() -> bool:
     return SETUP_SCRIPT.is_file() or bool(find_spec("rclpy"))
 
 
-def is_humble() -> bool:
-    """Whether the sourced ROS is Humble, which knows no discovery range and no static peers."""
-    return os.environ.get("ROS_DISTRO") == "humble"
-
-
 def enter_workspace() -> None:
-    """Unless a workspace is sourced, enter one, built if need be, and run this program again from the top.
-
-    Discovery keeps to this machine, unless the user has said otherwise.
-    """
-    if os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST") == "LOCALHOST" and is_humble():
-        os.environ.setdefault("ROS_LOCALHOST_ONLY", "1")
+    """Unless a workspace is sourced, enter one, built if need be, and run this program again from the top."""
     if is_sourced():
         return
     command = [sys.executable, *sys.orig_argv[1:]]

@@ -9,8 +9,9 @@ from functools import partial
 import pytest
 from huggingface_hub import constants as hub
 
-from aps_nav.doctor import install, models
+from aps_nav.doctor import models
 from aps_nav.doctor.findings import examine
+from aps_nav.doctor.network import check_network
 from aps_nav.doctor.settings import Settings
 from aps_nav.doctor.site import check_site
 from aps_nav.errors import ApsError
@@ -92,7 +93,18 @@ def test_sites_that_could_not_be_opened_or_saved_are_named(tmp_path):
     assert finding(check_site, site=tmp_path / "lab").startswith("error")
 
 
-def test_discovery_beyond_this_machine_is_a_warning(monkeypatch):
-    assert examine("", install.check_network).level == "ok"
+def test_the_network_is_judged_as_the_nodes_would_have_it(monkeypatch):
     monkeypatch.setattr(os, "environ", {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"})  # which DDS never sees
-    assert "anyone on the network" in examine("", install.check_network).message
+    assert finding(check_network).startswith("ok: ROS_DOMAIN_ID 0; discovery keeps to this machine")
+    assert "this machine and 127.0.0.2" in finding(check_network, computer="robot", peer="127.0.0.2")
+    assert finding(check_network, computer="robot").startswith("warning: the other computer will not be found")
+    for choice in "subnet", "inherit":
+        assert finding(check_network, discovery=choice).startswith("warning: anyone on the network")
+    os.environ["ROS_DISCOVERY_SERVER"] = "127.0.0.1:11811"
+    assert finding(check_network).startswith("warning: any client of the Discovery Server")
+
+
+def test_a_parameter_that_no_node_reads_is_named(tmp_path):
+    (tmp_path / "robot.yaml").write_text("/**: {ros__parameters: {laser_topic: a, use_sim_time: false}}")
+    found = finding(Settings.check, params_file=tmp_path / "robot.yaml")
+    assert found.startswith("warning") and found.endswith("no node of this stack reads laser_topic")
