@@ -19,6 +19,8 @@ STALL_TIME = 6.0  # seconds without progress, as against something that the lase
 
 _ARRIVED, _NEAR_ENOUGH = 0.04, 0.15  # metres; the second holds when an obstacle allows no nearer
 _ALIGNED, _ASTRAY = 0.06, 0.35  # radians off course: to begin driving, and to stop and turn again
+_MISS = 0.25  # the share of an exact move that may be left undone
+_FINEST, _FINEST_TURN = 0.01, 0.02  # metres and radians; no pose is surer than this
 _LOOK_AHEAD = 0.5  # metres along the line, to steer for
 _STOP_GAP = 0.02  # metres short of an obstacle's margin
 _REACTION = 0.25  # seconds from a sweep to the wheels
@@ -46,11 +48,20 @@ class Velocity(NamedTuple):
 
 
 class Controller:
-    """Drives one move from rest to rest, and then turns to `yaw`, if one is given."""
+    """Drives one move from rest to rest, and then turns to `yaw`, if one is given.
 
-    def __init__(self, limits: Limits, start: Pose, waypoints: Sequence[Point], yaw: float | None = None) -> None:
+    An `exact` move is wanted for its own sake, so a short one must be made, and not merely be within tolerance.
+    """
+
+    def __init__(
+        self, limits: Limits, start: Pose, waypoints: Sequence[Point], yaw: float | None = None, exact: bool = False
+    ) -> None:
         self._limits, self._yaw = limits, yaw
         self._points = [(start.x, start.y), *waypoints]  # the first is where the present leg began
+        metres = max(_MISS * self.remaining(start), _FINEST) if exact else math.inf
+        radians = max(_MISS * abs(wrap(yaw - start.yaw)), _FINEST_TURN) if exact and yaw is not None else math.inf
+        self._arrived, self._near_enough = min(_ARRIVED, metres), min(_NEAR_ENOUGH, metres)
+        self._facing = min(_ALIGNED, radians)
         self._aligned = False
         self._waited = self._stalled = 0.0
         self._milestone = start
@@ -85,7 +96,8 @@ class Controller:
         short = -goal.inverse().compose(pose).x
         distance = math.dist(pose[:2], goal[:2])
         is_blocked = self._aligned and free <= _STOP_GAP
-        if distance < _ARRIVED or (distance < _NEAR_ENOUGH and (short < _ARRIVED / 2 or is_blocked)):
+        is_level = distance < _NEAR_ENOUGH and short < self._arrived / 2
+        if distance < self._arrived or is_level or (is_blocked and distance < self._near_enough):
             del self._points[0]
             self._aligned = False
             return Velocity()
@@ -94,7 +106,7 @@ class Controller:
         self._waited = self._waited + seconds if is_blocked else 0
         if self._waited > PATIENCE:
             what = "an obstacle, or a gap of invalid laser beams," if is_blind(scan) else "an obstacle"
-            raise BlockedError(f"{what} is in the way, {distance:.1f} m short of the waypoint")
+            raise BlockedError(f"{what} is in the way, {distance:.2f} m short of the waypoint")
 
         aim = goal.compose(Pose(min(0, _LOOK_AHEAD - short)))
         error = wrap(math.atan2(aim.y - pose.y, aim.x - pose.x) - pose.yaw)
@@ -109,7 +121,7 @@ class Controller:
 
     def _face_final_yaw(self, pose: Pose) -> Velocity:
         error = 0 if self._yaw is None else wrap(self._yaw - pose.yaw)
-        if abs(error) > _ALIGNED:
+        if abs(error) > self._facing:
             return Velocity(0, self._turn_rate(error, _CREEP_TURN))
         self.done = self.velocity == Velocity()
         return Velocity()

@@ -13,8 +13,9 @@ from aps_nav.ros.diagnostics import type_name
 from aps_nav.ros.messages import header_now
 from aps_nav.ros.node import StackNode
 
+NAV2_COASTING = 1.0  # seconds for which Nav2's velocity smoother goes on writing after a goal has ended
+
 _COPIES = 3  # of a stop, for a base that listens best-effort
-_HOLD = 1.0  # seconds
 
 
 class BaseTopic:
@@ -75,6 +76,6 @@ class Base:
         running = [client for client in self._nav2 if client.service_is_ready()]
         for client in running:
             client.call_async(CancelGoal.Request())  # one that names no goal cancels them all
-        for _ in range(round(_HOLD / PERIOD) if running else 0):
+        for _ in range(round(NAV2_COASTING / PERIOD) if running else 0):
             time.sleep(PERIOD)
             self.command(Velocity())

@@ -8,17 +8,15 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 
-from action_msgs.srv import CancelGoal
-
 from aps_nav.doctor.findings import CautionError, Finding, examine
 from aps_nav.doctor.settings import Settings
-from aps_nav.errors import ApsError, CancelledError
+from aps_nav.errors import CancelledError, NotYetError
 from aps_nav.perception.cameras import pack
-from aps_nav.ros import names
 from aps_nav.ros.base import BaseTopic
 from aps_nav.ros.camera import BEST_EFFORT_ADVICE, CameraReader
 from aps_nav.ros.doctor_rates import check_rates
 from aps_nav.ros.map_reader import MapReader
+from aps_nav.ros.nav2_state import Nav2State
 from aps_nav.ros.node import StackNode
 from aps_nav.ros.runtime import run_node
 from aps_nav.ros.sensors import Sensors
@@ -26,6 +24,7 @@ from aps_nav.stack.nodes import GIVEN
 from aps_nav.stack.signals import Interruption
 
 _PATIENCE = 5.0  # seconds for discovery, and for the first messages
+_NAV2_PATIENCE = 2.5  # seconds for it to say whether it is active
 _RETRY = 0.1
 
 
@@ -49,7 +48,7 @@ class _Doctor(StackNode):
         super().__init__(f"aps_nav_doctor_{os.getpid()}")
         self._sensors = Sensors(self, self.setting("sensor_timeout"))
         self._base, self._camera, self._map = BaseTopic(self), CameraReader(self), MapReader(self)
-        self._nav2 = self.create_client(CancelGoal, f"{names.NAV2}/_action/cancel_goal")  # never called
+        self._nav2 = Nav2State(self)
 
     def start(self) -> None:
         self.job = self.worker.submit(self._examine)
@@ -71,7 +70,7 @@ class _Doctor(StackNode):
             found["rates"] = examine("rates", partial(check_rates, self, self._sensors))
         if found["camera"].level == "ok":
             found["camera"] = examine("camera", self._check_camera)
-        found["controller"] = self._patiently("controller", self._check_controller, deadline)
+        found["controller"] = self._examine_controller(deadline)
         return list(found.values())
 
     def _patiently(self, part: str, check: Callable[[], str], deadline: float) -> Finding:
@@ -110,11 +109,20 @@ class _Doctor(StackNode):
             raise CautionError(f"{found}, but {BEST_EFFORT_ADVICE}")
         return found
 
-    def _check_controller(self) -> str:
-        choice, action = self.setting("controller"), self.resolve_topic_name(names.NAV2)
-        is_running = choice != "direct" and self._nav2.service_is_ready()
-        if choice == "nav2" and not is_running:
-            raise ApsError(f"no node offers {action}; start Nav2, or use controller:=direct")
-        if is_running and not find_spec("nav2_msgs"):
-            raise (ApsError if choice == "nav2" else CautionError)("Nav2 runs, but cannot be used; install nav2_msgs")
-        return f"Nav2 offers {action}" if is_running else "the driver's own"
+    def _examine_controller(self, deadline: float) -> Finding:
+        choice = self.setting("controller")
+        if choice == "nav2" or (choice == "auto" and self._nav2.is_offered()):
+            self._patiently("controller", self._nav2.check, max(deadline, time.monotonic() + _NAV2_PATIENCE))
+            return examine("controller", self._check_nav2)
+        return examine("controller", lambda: "the driver's own")
+
+    def _check_nav2(self) -> str:
+        try:
+            found = self._nav2.check()
+            if not find_spec("nav2_msgs"):
+                raise NotYetError("Nav2 runs, but cannot be used; install nav2_msgs")
+        except NotYetError as error:
+            if self.setting("controller") == "auto":
+                raise CautionError(f"{error}; meanwhile the driver uses its own controller") from error
+            raise
+        return found

@@ -11,6 +11,10 @@ from aps_nav.ros.node import ANSWER_TIMEOUT, StackNode
 _CANCEL_TIMEOUT = 0.7  # seconds
 
 
+class RejectedError(RobotError):
+    """The server did not accept a goal."""
+
+
 class GoalSender:
     """Runs goals of one action to their end. An action client has no lock, so it is used on the executor alone."""
 
@@ -54,7 +58,7 @@ class GoalSender:
             if not self._cancel(accepted, result) and on_lost:
                 on_lost()
             raise
-        raise RobotError(f"{self.name} rejected the goal")
+        raise RejectedError(f"{self.name} rejected the goal")
 
     def _cancel(self, accepted: Any, result: Any) -> bool:
         """Returns whether the goal has ended. One that is accepted late is cancelled then."""

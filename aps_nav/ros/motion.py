@@ -28,6 +28,8 @@ ERROR_CODES: dict[type[Exception], int] = {
     FrameJumpError: MoveTo.Result.FRAME_JUMPED,
 }
 
+JUMPED = "the pose jumped, so the waypoints no longer hold"
+
 _FEEDBACK_PERIOD = 0.2  # seconds
 _PRESSED = "the emergency stop is pressed; release it, then run `aps-nav start`"
 _CUT_OFF = "the link to the server dropped; once it is back, run `aps-nav start`"
@@ -39,10 +41,12 @@ _REASONS = {
 
 
 class MotionServer:
-    """Runs one move at a time, and only while the permit is READY."""
+    """Runs one move at a time, and only while the permit is READY. `on_halt` hears if a new permit is a halt."""
 
-    def __init__(self, node: StackNode, drive: Drive, autostart: bool) -> None:
-        self._node, self._drive = node, drive
+    def __init__(
+        self, node: StackNode, drive: Drive, autostart: bool, on_halt: Callable[[bool], None] | None = None
+    ) -> None:
+        self._node, self._drive, self._on_halt = node, drive, on_halt
         self._halt: threading.Event | None = None  # of the move under way; a later start does not clear it
         self._is_pressed = False
         self._births: set[float] = set()
@@ -96,6 +100,8 @@ class MotionServer:
         self._permit, self._permit_time = phase, time.time()
         if phase != State.READY and self._halt:
             self._halt.set()
+        if self._on_halt:
+            self._on_halt(phase == State.HALTED)
         reason = self._reason = _PRESSED if self._is_pressed else reason or _REASONS[phase]
         self._publisher.publish(state_now(self._node, phase, reason))
         return Trigger.Response(success=True, message=reason)

@@ -65,6 +65,24 @@ def test_it_arrives_within_its_limits(bearing, yaw):
         assert abs(after.angular - before.angular) <= 2 * PERIOD + 1e-9
 
 
+@settings(max_examples=15)
+@given(st.floats(0.03, 0.3), st.floats(0.05, 0.4))
+def test_most_of_a_short_exact_move_or_turn_is_made(metres, radians):
+    base = Base(HOUSE)
+    target = base.pose.compose(Pose(metres, 0, radians))
+    drive(base, Controller(Limits(), base.pose, [target[:2]], exact=True))
+    assert math.dist(base.pose[:2], target[:2]) <= max(metres / 4, 0.01)
+    drive(base, Controller(Limits(), base.pose, [], target.yaw, exact=True))
+    assert abs(wrap(base.pose.yaw - target.yaw)) <= max(radians / 4, 0.02)
+
+
+def test_a_short_exact_move_that_an_obstacle_prevents_is_not_done():
+    base = Base(HOUSE)
+    base.place_obstacles([(*base.pose.compose(Pose(0.34))[:2], 0.1)])
+    with pytest.raises(BlockedError, match="obstacle"):
+        drive(base, Controller(Limits(), base.pose, [base.pose.compose(Pose(0.12))[:2]], exact=True))
+
+
 def test_a_base_that_does_not_move_is_blocked():
     controller = Controller(Limits(), Pose(), [(2, 0)])
     with pytest.raises(BlockedError, match="not moving"):

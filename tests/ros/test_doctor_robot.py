@@ -13,6 +13,7 @@ from aps_nav.ros.node import LATCHED, LATCHED_READER
 from support.commands import command_line
 from support.disguise import DISGUISED, Disguise
 from support.house import AS_REAL, Truth, node
+from support.nav2 import Nav2StandIn
 from support.ros import Probe, new_namespace
 
 ROBOT = {"laser", "pose", "base", "camera", "clocks", "body", "rates", "controller", "map"}
@@ -57,6 +58,9 @@ def test_a_sound_robot_passes_and_is_left_alone(tmp_path):
 def test_each_fault_is_named_in_one_run():
     with house() as (probe, _):
         Disguise(probe).unstamped = "odom"
+        nav2 = Nav2StandIn(probe)
+        nav2.active = False
+        nav2.serve()
         faults = {"laser_mount": "0 0 0", "scan_topic": "lidar", "stamped_cmd_vel": True, "camera": "pinhole"}
         code, found = examine(probe, **DISGUISED | faults, controller="nav2", map_topic="map")
     causes = {
@@ -64,7 +68,7 @@ def test_each_fault_is_named_in_one_run():
         "pose": "/odom are zero",
         "base": "set stamped_cmd_vel to match",
         "camera": "no CameraInfo",
-        "controller": "start Nav2",
+        "controller": "/probe is inactive",
         "map": "/map has no publisher",
     }
     assert code == 1

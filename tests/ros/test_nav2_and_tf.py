@@ -8,21 +8,17 @@ pytest.importorskip("tf2_ros", reason="tf2_ros is not installed")
 pytest.importorskip("nav2_msgs", reason="nav2_msgs is not installed")
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Point, Quaternion, TransformStamped, Twist
-from nav2_msgs.action import NavigateToPose
+from geometry_msgs.msg import Point, Quaternion, TransformStamped
 from nav_msgs.msg import Odometry
-from rclpy.action import ActionServer, CancelResponse
-from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.task import Future
 from std_msgs.msg import Header
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
 from aps_msgs.action import MoveTo
-from aps_nav.driving.controller import Controller, Limits
 from aps_nav.geometry import Pose
 from aps_nav.ros.messages import pose_message, pose_of
 from support.disguise import Disguise
-from support.house import AS_REAL, FAR, HOUSE, OPEN_SPACE, Rig, Truth, boundary, node, open_run, untrained_backbone
+from support.house import AS_REAL, FAR, HOUSE, Rig, Truth, boundary, node, open_run, untrained_backbone
+from support.nav2 import Nav2StandIn
 from support.ros import Probe, new_namespace, running
 
 Code = MoveTo.Result
@@ -36,44 +32,17 @@ def transform(header, child, pose):
     return message
 
 
-class Nav2StandIn:
-    """Broadcasts TF from the house's odometry, and drives blindly to each goal, or `astray` of it."""
+def nav2_on_tf(probe):
+    """A stand-in for Nav2 in the map frame, and TF from the house's odometry."""
+    nav2, moving = Nav2StandIn(probe, MAP_FROM_ODOM), TransformBroadcaster(probe.node)
+    nav2.fixed = StaticTransformBroadcaster(probe.node)
+    nav2.fixed.sendTransform(transform(Header(frame_id="map"), "sim_odom", MAP_FROM_ODOM))
 
-    def __init__(self, probe):
-        self.goals, self.cancelled, self.astray, self.gives_up = [], 0, 0.0, False
-        self._node, self._active, self._pose = probe.node, None, Pose()
-        self._moving, self._fixed = TransformBroadcaster(probe.node), StaticTransformBroadcaster(probe.node)
-        self._fixed.sendTransform(transform(Header(frame_id="map"), "sim_odom", MAP_FROM_ODOM))
-        self._wheels = probe.node.create_publisher(Twist, "sim/cmd_vel", 10)
-        probe.node.create_subscription(Odometry, "sim/odom", self._on_odometry, 10)
+    def relay(now):
+        moving.sendTransform(transform(now.header, "sim_base_link", pose_of(now.pose.pose)))
 
-    def serve(self):
-        accept = {"cancel_callback": lambda _: CancelResponse.ACCEPT, "callback_group": ReentrantCallbackGroup()}
-        self._server = ActionServer(self._node, NavigateToPose, "navigate_to_pose", self._execute, **accept)
-
-    def remaining(self):
-        return self._active[1].remaining(self._pose) if self._active else 0
-
-    def _on_odometry(self, message):
-        self._pose = MAP_FROM_ODOM.compose(pose_of(message.pose.pose))
-        self._moving.sendTransform(transform(message.header, "sim_base_link", pose_of(message.pose.pose)))
-        if self._active:
-            goal, controller, ended = self._active
-            twist = Twist()
-            twist.linear.x, twist.angular.z = map(float, controller.step(self._pose, OPEN_SPACE, self._pose))
-            self._wheels.publish(twist)  # like a Nav2 that leaves the last command standing
-            if controller.done or goal.is_cancel_requested or self.gives_up:
-                self._active = None
-                ended.set_result(None)
-
-    async def _execute(self, goal):
-        self.goals.append(goal.request.pose)
-        target, ended = pose_of(goal.request.pose.pose).compose(Pose(0, self.astray)), Future()
-        self._active = goal, Controller(Limits(speed=0.3), self._pose, [target[:2]], target.yaw), ended
-        await ended
-        self.cancelled += goal.is_cancel_requested
-        goal.canceled() if goal.is_cancel_requested else goal.abort() if self.gives_up else goal.succeed()
-        return NavigateToPose.Result(error_msg="no valid path" if self.gives_up else "")
+    probe.node.create_subscription(Odometry, "sim/odom", relay, 10)
+    return nav2
 
 
 ON_TF = {key: value for key, value in AS_REAL.items() if key != "pose_topic"}
@@ -89,7 +58,7 @@ def in_map(share):
 def rig():
     namespace = new_namespace()
     with node("house_sim", namespace), node("driver", namespace, **ON_TF) as driver, Probe(namespace) as probe:
-        nav2 = Nav2StandIn(probe)
+        nav2 = nav2_on_tf(probe)
         rig = Rig(probe, driver)
         rig.nav2 = nav2
         probe.trigger("start")
@@ -108,7 +77,7 @@ def test_waypoints_in_the_map_frame_are_reached(rig, uses_nav2):
     assert rig.end_of(rig.move(waypoints=[in_map(0.2), in_map(0.4)], leeway=0.5)).error_code == Code.NONE
     x, y = open_run()
     assert math.dist(rig.truth.pose[:2], HOUSE.start.compose(Pose(0.4 * x, 0.4 * y))[:2]) < 0.12
-    assert [goal.header.frame_id for goal in rig.nav2.goals] == ["map", "map"] * uses_nav2
+    assert rig.nav2.frames == ["map", "map"] * uses_nav2
 
 
 @pytest.mark.parametrize("cause", ["cancel", "stop", "laser", "silence", "shutdown"])
@@ -129,11 +98,11 @@ def test_each_stop_cancels_the_nav2_goal(rig, cause):
 
 def test_a_nav2_that_strays_or_gives_up_is_a_blocked_edge(rig):
     with_nav2(rig)
-    rig.nav2.astray = 1.0
+    rig.nav2.offset = Pose(0, 1.0)
     result = rig.end_of(rig.move(waypoints=[in_map(0.5)], leeway=0.3))
     assert (result.error_code, rig.nav2.cancelled) == (Code.BLOCKED, 1) and "strayed" in result.error_msg
     rig.truth.assert_stopped()
-    rig.nav2.gives_up = True
+    rig.nav2.errors = [208]
     result = rig.end_of(rig.move(waypoints=[in_map(0.5)], leeway=1.0))
     assert result.error_code == Code.BLOCKED and "no valid path" in result.error_msg
 
@@ -142,20 +111,20 @@ def test_the_stack_explores_through_nav2_and_cancels_its_goal_when_the_driver_di
     namespace = new_namespace()
     settings = {"boundary": boundary(tmp_path), "backbone": untrained_backbone(tmp_path, 0), "use_respawn": True}
     with node("house_sim", namespace), running(tmp_path, **ON_TF, **settings, namespace=namespace) as (stack, probe):
-        nav2, truth = Nav2StandIn(probe), Truth(probe)
+        nav2, truth = nav2_on_tf(probe), Truth(probe)
         nav2.serve()
         probe.until(lambda: "not been started" in stack.log)
         probe.trigger("start")
         probe.until(lambda: len(probe.observations) >= 2 and truth.speed > 0.1 and nav2.remaining() > 1.3)
         stack.nodes()["driver"].kill()
         truth.assert_stopped()
-        assert nav2.cancelled == 1 and len(nav2.goals) >= 2
+        assert nav2.cancelled == 1 and len(nav2.frames) >= 2
 
 
 def test_a_missing_frame_is_named():
     namespace = new_namespace()
     with node("house_sim", namespace), node("driver", namespace, **ON_TF, map_frame="world"), Probe(namespace) as probe:
-        Nav2StandIn(probe)
+        nav2_on_tf(probe)
         reports = probe.record(DiagnosticArray, "/diagnostics", 10)
         assert probe.until(lambda: any("no way from frame 'world'" in r.status[1].message for r in reports))
 
