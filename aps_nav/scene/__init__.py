@@ -1,0 +1,1 @@
+"""What words can refer to: rooms, the doors between them, and things."""
