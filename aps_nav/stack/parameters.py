@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from aps_nav.errors import ApsError
+from aps_nav.errors import ApsError, why_unreadable
 from aps_nav.stack.arguments import ARGUMENTS
 from aps_nav.stack.safety import safety_advice
 
@@ -29,7 +29,7 @@ def check_parameters(path: Path, namespace: str, nodes: Sequence[str], warn: Cal
         sections = list(sections_of(yaml.safe_load(path.read_bytes()), ""))
         names_in = [list(_names_in(values)) for _, values in sections]
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise ApsError(f"the params_file {path} is malformed: {error}") from error
+        raise ApsError(f"the params_file {path} {why_unreadable(error)}") from error
     if not sections:
         raise ApsError(f"the params_file {path} sets nothing: it needs a line `/**:`, and under it `{_SECTION}:`")
     for (pattern, _), names in zip(sections, names_in, strict=True):

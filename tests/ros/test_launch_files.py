@@ -1,6 +1,8 @@
 """The installed launch files, under launch_pytest."""
 
+import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,9 +15,10 @@ from launch.event_handlers import OnProcessExit
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 from aps_msgs.msg import InstructionResult
-from launch import LaunchDescription
+from aps_nav.stack import launching
+from launch import LaunchContext, LaunchDescription
 from support.buildings import read
-from support.commands import succeeds
+from support.commands import TIMEOUT, succeeds
 from support.ros import Probe, new_namespace
 
 
@@ -62,6 +65,8 @@ def test_explore_launch_refuses_then_follows_then_ends_cleanly(namespace, exit_c
         probe.reset("0_0")
         result = probe.say("Walk straight down the hall and wait by the door.")
         assert result.error_code == InstructionResult.NONE and result.distance > 0
+        assert "halted" in succeeds("stop", namespace=namespace).stdout
+        probe.phase("halted")
     yield  # launch shuts down
     assert exit_codes == [0] * 6
 
@@ -74,3 +79,20 @@ def test_replay_launch_writes_the_results_of_follow_and_ends_by_itself(data, nam
     options = {"data": data, "episodes": data / "R2R_val_unseen.json", "adapt_steps": 2, "planner": "greedy"}
     succeeds("follow", out=tmp_path / "follow.json", **options)
     assert read(tmp_path / "replay.json") == read(tmp_path / "follow.json")
+
+
+def test_the_nodes_get_their_discovery_and_a_parameter_that_none_reads_is_named(tmp_path, monkeypatch):
+    (tmp_path / "robot.yaml").write_text("/**: {ros__parameters: {laser_topic: a}}")
+    monkeypatch.setattr(launching, "Node", dict)
+    monkeypatch.setattr(launching, "get_logger", lambda _: SimpleNamespace(warning=cautions.append))
+    cautions, context = [], LaunchContext()
+    context.launch_configurations.update(params_file=str(tmp_path / "robot.yaml"), top_speed="1", world="lab")
+    nodes = launching.describe_launch().entities[0].execute(context)
+    assert {node["additional_env"]["ROS_AUTOMATIC_DISCOVERY_RANGE"] for node in nodes} == {"LOCALHOST"}
+    assert len(cautions) == 2 and "'top_speed'" in cautions[0] and "laser_topic" in cautions[1]
+
+
+def test_an_unknown_argument_that_was_typed_for_this_package_is_refused():
+    line = ["ros2", "launch", "aps_nav", "explore.launch.py", "max_linear_speed:=0.1"]
+    run = subprocess.run(line, capture_output=True, text=True, timeout=TIMEOUT)
+    assert run.returncode == 1 and "did you mean max_speed" in run.stdout + run.stderr

@@ -30,6 +30,7 @@ def plan(folder, text, warn=print, **given):
         ("/**: {ros__parameters: {driver: {max_speed: 0.1}}}", "no parameter 'driver.max_speed'"),
         ("/**: {ros__parameters: &a {b: *a}}", "malformed"),
         ("/**: {ros__parameters: {discovery: subnet}}", "only a launch argument"),
+        ("# Café\n/**: {ros__parameters: {}}".encode("cp1252"), "not in the encoding UTF-8"),
         ("/**/drivr: {ros__parameters: {max_speed: 0.1}}", "did you mean driver"),
         ("/**:\n\tros__parameters: {}", "malformed"),
         ("/**: {ros__parameters: {max_sped: 0.1}}", "did you mean max_speed"),
