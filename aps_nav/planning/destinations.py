@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import networkx as nx
 
 from aps_nav.errors import NoRouteError
+from aps_nav.geometry import Position
 from aps_nav.language.lexicon import FURNISHINGS, KINDS, QUALITIES, ROOMS, SPACES, VAGUE, kind_of, singular
 from aps_nav.language.names import name_key
 from aps_nav.mapping.naming import suggestion
@@ -17,12 +18,18 @@ from aps_nav.planning.sightings import Quarry, has_seen, sightings
 
 @dataclass(frozen=True)
 class Destination:
-    """A viewpoint; and beyond it any exact `spot` to go to, or any `yaw` to face."""
+    """A viewpoint; and beyond it any exact `spot` to go to, the `tag` of a named place, or any `yaw` to face."""
 
     viewpoint: str
     confidence: float = 1.0
     spot: tuple[float, float] | None = None
     yaw: float | None = None
+    tag: Tag | None = None
+
+    def position(self, site: Site) -> Position:
+        """Where the viewpoint is. A destination that was remembered may have lost it, and then has its spot."""
+        x, y = self.spot or (0.0, 0.0)
+        return site.positions.get(self.viewpoint, (x, y, 0.0))
 
 
 def find_destination(site: Site, phrase: str, start: str) -> Destination:
@@ -30,7 +37,7 @@ def find_destination(site: Site, phrase: str, start: str) -> Destination:
     if tags := _tags_called(site, phrase) or _tags_within(site, phrase.split()):
         places = places_of(site)
         found = [
-            Destination(viewpoint, spot=tag.outline[0] if len(tag.outline) == 1 else None)
+            Destination(viewpoint, spot=tag.outline[0] if len(tag.outline) == 1 else None, tag=tag)
             for tag in tags
             for viewpoint in places.viewpoints_at(tag, site)[:1]
         ]

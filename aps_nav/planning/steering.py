@@ -1,7 +1,9 @@
 """Obeying exact commands, with a real robot or an imagined one."""
 
+import heapq
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import networkx as nx
 
@@ -10,15 +12,18 @@ from aps_nav.geometry import Point, Pose, Position, wrap
 from aps_nav.language.commands import Advance, ComeBack, GoTo, HeadFor, Order, Turn
 from aps_nav.mapping.robot import Steerable
 from aps_nav.mapping.site import Site
+from aps_nav.planning.arrival import AT_SPOT, AT_VIEWPOINT, BESIDE, aim_of, is_at, reach_viewpoint, shortfall
 from aps_nav.planning.courses import aimed, allowed_part, over_the_floor, slack
 from aps_nav.planning.destinations import Destination, find_destination
 from aps_nav.planning.navigator import Journey
 
 _LARGEST_TURN = math.radians(170)  # a base takes the shorter way round, so a larger turn is made in parts
 _SHORTFALL = 0.05  # metres by which the clear floor may fall short of a distance
-_THERE = 0.1  # metres from a spot, and
-_AT_VIEWPOINT = 0.4  # from a viewpoint
-_NEAR_ENOUGH = 0.3  # metres from a spot that is too near a wall to stand on
+_THERE = 0.1  # metres from a spot, within which no drive is begun
+_MISS = 0.15  # metres by which a straight drive may miss its end, or half of a shorter drive
+_MISS_ANGLE = math.radians(5)  # by which a turn may miss
+_TRIES = 2  # at a turn or a straight drive that misses
+_APPROACHES = 8  # the nearest viewpoints, from which a straight drive to a place is sought
 _SHORT_CUT, _LAST_STRETCH = 2.5, 8.0  # metres of straight drive to a spot: in place of the graph, and after it
 _AHEAD = math.radians(50)  # for a robot that has only the graph: an edge's angle to the heading
 
@@ -65,7 +70,14 @@ class Steering:
         parts = math.ceil(abs(radians) / _LARGEST_TURN)
         for _ in range(parts):
             self._yaw = wrap(self._yaw + radians / parts)
-            self._robot.face(self._yaw)
+            self._face(self._yaw)
+
+    def _face(self, yaw: float) -> None:
+        for _ in range(_TRIES):
+            self._robot.face(yaw)
+            if (miss := abs(wrap(self._robot.pose().yaw - yaw))) <= _MISS_ANGLE:
+                return
+        raise BlockedError(f"the turn ended {math.degrees(miss):.0f} degrees off: the base did not turn as it was told")
 
     def _advance(self, metres: float) -> None:
         start = self._robot.pose()._replace(yaw=self._yaw)
@@ -73,15 +85,26 @@ class Steering:
         if clear < metres - _SHORTFALL or not clear:
             shown = math.floor(clear * 10) / 10
             raise NoRouteError(f"the map shows only {shown:g} m of free and allowed floor that way, not {metres:.3g} m")
-        self._drive(start, clear)
+        if self._drive(start, clear) > 1:  # a second try may have turned the robot
+            self._face(self._yaw)
 
-    def _drive(self, start: Pose, metres: float) -> None:
-        try:
-            self._robot.drive_to(start.compose(Pose(metres))[:2])
-        except BlockedError as error:
-            self._journey.look_around(driven := math.dist(start[:2], self._robot.pose()[:2]))
-            raise BlockedError(f"stopped after {driven:.1f} of {metres:.1f} m: {error}") from error
-        self._journey.look_around(math.dist(start[:2], self._robot.pose()[:2]))
+    def _drive(self, start: Pose, metres: float) -> int:
+        """Drive straight until the pose shows that the robot is there. Returns the number of tries."""
+        end, here = start.compose(Pose(metres))[:2], start[:2]
+        cause: BlockedError | str = ""
+        for tries in range(1, _TRIES + 1):
+            try:
+                self._robot.drive_to(end)
+            except BlockedError as error:
+                cause = error
+            before, here = here, self._robot.pose()[:2]
+            self._journey.look_around(math.dist(before, here))
+            if math.dist(here, end) <= min(_MISS, max(metres / 2, _SHORTFALL)):
+                return tries
+            if cause:
+                break
+        cause = cause or f"the base ended {math.dist(here, end):.2f} m from where it was sent"
+        raise BlockedError(f"stopped after {math.dist(start[:2], here):.1f} of {metres:.1f} m: {cause}")
 
     def _hop(self, metres: float) -> None:
         """With no grid, the nearest that edges which lead ahead come to the distance."""
@@ -106,7 +129,9 @@ class Steering:
         self._allowed += len(route) - 1
         for name in route[1:]:
             self._journey.go_to(name, self._allowed)
-        self._robot.face(self._yaw)
+        if self._here != route[-1]:
+            raise MoveLimitError(f"gave up after {self._journey.moves} moves")
+        self._face(self._yaw)
 
     def _head_for(self, order: HeadFor, destination: Destination) -> None:
         """It takes no way round an obstacle, since that could be longer than the order allows."""
@@ -131,45 +156,88 @@ class Steering:
 
     def _visit(self, destination: Destination) -> None:
         self.confidence = min(self.confidence, destination.confidence)
-        spot = destination.spot
-        if not (spot and self._site.grid is not None and self._slip_to(spot, _SHORT_CUT)):
-            self._follow_graph(destination)
-            if spot and self._site.grid is not None:
-                self._slip_to(spot, _LAST_STRETCH)
+        site, position = self._site, destination.position(self._site)
+        remembered = replace(destination, spot=destination.spot or position[:2])  # viewpoints may be laid anew
+        try:
+            if destination.spot or destination.tag:
+                self._reach(destination, position)
+            else:
+                self._follow_graph(position)
+                if math.dist(self._robot.pose()[:2], position[:2]) > BESIDE:
+                    raise NoRouteError("the map no longer has a viewpoint there")
+        except (BlockedError, MoveLimitError) as error:
+            raise type(error)(f"{error}; it is {shortfall(site, remembered, self._robot.pose()[:2])}") from error
+        except NoRouteError as error:
+            missed = shortfall(site, remembered, self._robot.pose()[:2])
+            raise NoRouteError(f"the robot gets no nearer than {missed}: {error}") from error
         if destination.yaw is not None:
-            self._robot.face(destination.yaw)
+            self._face(destination.yaw)
         self._yaw = self._robot.pose().yaw
 
-    def _slip_to(self, spot: Point, reach: float) -> bool:
-        """Drive straight to a spot, if it is within reach and the way is clear. Says whether the robot is there."""
+    def _reach(self, destination: Destination, position: Position) -> None:
+        """Follow the graph to a viewpoint from which a straight drive arrives at a named place or a spot."""
+        site = self._site
+        if not (destination.spot and self._slip_to(destination, _SHORT_CUT, destination.spot)):
+            self._follow_graph(self._last_viewpoint(destination, position))
+            if destination.spot or not is_at(site, destination, self._robot.pose()[:2]):
+                self._slip_to(destination, _LAST_STRETCH)
+        if not is_at(site, destination, self._robot.pose()[:2]):
+            raise NoRouteError("the rest of the way is too narrow, shut, unmapped or out of bounds")
+
+    def _last_viewpoint(self, destination: Destination, position: Position) -> Position:
+        """The destination's own viewpoint, unless the last stretch is clear only from another."""
+        site = self._site
+        if site.grid is None or self._last_stretch(destination, position[:2], _LAST_STRETCH) is not None:
+            return position
+        aim = aim_of(site, destination, position[:2])
+        reachable = [site.positions[name] for name in nx.node_connected_component(site.graph, self._here)]
+        nearest = heapq.nsmallest(_APPROACHES, reachable, key=lambda other: (math.dist(other[:2], aim), other))
+        clear = (other for other in nearest if self._last_stretch(destination, other[:2], _LAST_STRETCH) is not None)
+        return next(clear, position)
+
+    def _last_stretch(self, destination: Destination, start: Point, reach: float) -> Point | None:
+        """The end of a straight drive that is within reach and arrives at a destination, if there is one."""
+        aim = aim_of(self._site, destination, start)
+        towards, metres = aimed(start, aim), math.dist(start, aim)
+        if self._site.grid is None or metres > reach:
+            return None
+        clear = self._robot.clearance(towards, metres) if metres >= _THERE else 0.0
+        end = towards.compose(Pose(clear))[:2] if clear > _THERE else start
+        return end if is_at(self._site, destination, end) else None
+
+    def _slip_to(self, destination: Destination, reach: float, spot: Point | None = None) -> bool:
+        """Drive the last stretch, if there is one, and if it ends at any `spot` that is given. Says whether it did."""
         here = self._robot.pose()[:2]
-        start, metres = aimed(here, spot), math.dist(here, spot)
-        if metres < _THERE:
-            return True
-        if metres > reach or (clear := self._robot.clearance(start, metres)) < metres - _NEAR_ENOUGH:
+        end = self._last_stretch(destination, here, reach)
+        if end is None or (spot and math.dist(end, spot) > AT_SPOT):
             return False
-        if clear > _THERE:
-            self._drive(start, clear)
+        try:
+            if end != here:
+                self._drive(aimed(here, end), math.dist(here, end))
+        except BlockedError:
+            if math.dist(self._robot.pose()[:2], end) > AT_SPOT:  # the laser may keep it farther off than the map does
+                raise
         return True
 
-    def _follow_graph(self, destination: Destination) -> None:
+    def _follow_graph(self, position: Position) -> None:
         """The shortest route. It is planned again when an edge closes, or viewpoints are laid anew."""
         site, journey = self._site, self._journey
-        x, y = destination.spot or (0.0, 0.0)  # one that was remembered may have lost its viewpoint
-        position = site.positions.get(destination.viewpoint, (x, y, 0.0))
         way = self._way_to(position)
         self._allowed += len(way)
         while way:
             if journey.moves >= self._allowed:
                 raise MoveLimitError(f"gave up after {journey.moves} moves")
             revision, target = site.revision, way.pop(0)
-            if journey.try_move(target) or (way and (site.revision, self._here) != (revision, target)):
+            if journey.try_move(target) or (site.revision, self._here) != (revision, target):
                 way = self._way_to(position)
+            elif not way:
+                reach_viewpoint(journey, self._robot)
 
     def _way_to(self, position: Position) -> list[str]:
         positions = self._site.positions
         goal = min(positions, key=lambda name: (math.dist(positions[name], position), name))
-        if self._here == goal and math.dist(self._robot.pose()[:2], positions[goal][:2]) <= _AT_VIEWPOINT:
+        is_near = math.dist(self._robot.pose()[:2], positions[goal][:2]) <= AT_VIEWPOINT
+        if is_near and (self._here == goal or self._site.grid is not None):  # with no grid, floors may be stacked
             return []
         return _shortest_way(self._site, self._here, goal)
 

@@ -84,18 +84,18 @@ class NavigatorNode(StackNode):
         self._gate.preparation, self._gate.own = preparation, None
         self._publish_state()
         if preparation.phase == State.READY:
-            self._gate.own = await self.offload(self._get_ready)
+            self._gate.own = await self.offload(lambda: self._get_ready(preparation.detail))
             self._publish_state()
 
-    def _get_ready(self) -> State:
+    def _get_ready(self, mapped: str) -> State:
         try:
             self._weights.result()
-            detail = f"{self._pilot.load_site()} viewpoints are mapped; send instructions"
+            self._pilot.load_site()
         except Exception as error:  # the node stays up, and the state says why
             if not self.closing.is_set():
                 self.get_logger().error(f"fault: {describe(error)}")
             return State(phase=State.FAULT, detail=describe(error))
-        return State(phase=State.READY, progress=1.0, detail=detail)
+        return State(phase=State.READY, progress=1.0, detail=f"{mapped}; send instructions")
 
     async def _on_text(self, message: String) -> None:
         await self._handle(Errand(message.data))

@@ -28,6 +28,7 @@ from aps_nav.geometry import Pose
 from aps_nav.language.tokens import MAX_CHARACTERS
 from aps_nav.mapping.robot import survey
 from aps_nav.mapping.site import Place
+from aps_nav.planning.arrival import end_directions
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.intents import Intent, Start, interpret
 from aps_nav.planning.navigator import Journey, Narrator, Navigator, Situation, travel
@@ -102,8 +103,8 @@ class Pilot:
         self._models = load_models(self._weights)
         self._robot.needs_features = self._models.config.senses.kind == "features"
 
-    def load_site(self) -> int:
-        """Take up the site and its adapted navigator. Returns the number of viewpoints."""
+    def load_site(self) -> None:
+        """Take up the site and its adapted navigator."""
         from aps_nav.models.checkpoint import load_state
         from aps_nav.planning.planners import make_navigator
 
@@ -117,7 +118,6 @@ class Pilot:
         for viewpoint in list(site.observations or site.positions)[:1]:  # so that no instruction waits for the caches
             with contextlib.suppress(InstructionError):
                 self.navigator.preview(_REHEARSAL, [Situation(site, viewpoint, 0.0)])
-        return len(site)
 
     def preview(self, text: str, response: PreviewInstruction.Response) -> None:
         """Say what an instruction would do. Any refusal is raised once the rest is filled in."""
@@ -191,6 +191,11 @@ class Pilot:
         journey = Journey(intent.directions or errand.text, self._robot, self._robot.site, record)
         try:
             self._carry_out(intent, journey, start)
+        except Exception:
+            before = self._robot.last_pose
+            self._robot.await_rest()
+            journey.distance += math.dist(before[:2], self._robot.last_pose[:2])
+            raise
         finally:
             result.distance, result.pose = float(journey.distance), pose_message(self._robot.last_pose)
             if self._remember and len(intent.path) > 1:
@@ -208,7 +213,10 @@ class Pilot:
     def _carry_out(self, intent: Intent, journey: Journey, start: Start) -> None:
         steering = Steering(journey, self._robot, self._origin, self._max_moves)
         steps: Iterator[object]
-        steps = steering.obey(intent.orders) if intent.orders else travel(self.navigator, [journey], self._max_moves)
+        if intent.orders:
+            steps = steering.obey(intent.orders)
+        else:
+            steps = chain(travel(self.navigator, [journey], self._max_moves), end_directions(journey, self._robot))
         if intent.comes_back:
             steps = chain(steps, come_back(journey, self._robot, start.destination, self._max_moves))
         try:
@@ -218,8 +226,6 @@ class Pilot:
             raise BlockedError(str(error)) from error
         if not journey.arrived:
             raise MoveLimitError(f"gave up after {self._max_moves} moves")
-        if intent.orders:
-            self._robot.locate()  # for the yaw after a last turn
 
     def _check(self) -> None:
         self._node.check_open()

@@ -8,7 +8,8 @@ from typing import Any
 
 from aps_msgs.action import MoveTo
 from aps_msgs.srv import Approach, Clearance, GetPlaces, GetSite, Recall, StoreAdaptation, Survey
-from aps_nav.errors import BlockedError, FrameJumpError, RobotError
+from aps_nav.driving.history import are_near
+from aps_nav.errors import ApsError, BlockedError, FrameJumpError, RobotError
 from aps_nav.geometry import Point, Pose, Position, wrap
 from aps_nav.mapping.naming import set_tags
 from aps_nav.mapping.observation import Observation
@@ -24,6 +25,8 @@ MAX_BLOCKED = 4  # moves in a row; more means that the robot is stuck, and not t
 MAX_JUMPS = 5  # on the way to one
 
 _JUMP_PAUSE = 0.5  # seconds for the graph builder to take a jump in
+_BRAKING_TIME = 3.0  # seconds, at most
+_STILL_FOR, _STILL = 0.15, (0.01, 0.01)  # in so many seconds, a robot at rest moves at most these metres and radians
 
 
 class RemoteRobot:
@@ -62,6 +65,7 @@ class RemoteRobot:
                 break
             with contextlib.suppress(FrameJumpError):
                 self._mover.move(MoveTo.Goal(turn=answer.turn))
+        self.last_pose = messages.pose_of(answer.pose)
         if answer.graph.viewpoints:
             self._graph_version = ""  # until all of it is taken in
             self._adopt(answer.graph, self._learn)
@@ -69,7 +73,6 @@ class RemoteRobot:
         has_grown = self.site.grid is not None and not self._exploring and _extent(self.site) != self._grid_extent
         if has_grown or answer.places_checksum != self._places_checksum:
             self._copy_places()
-        self.last_pose = messages.pose_of(answer.pose)
         self._viewpoint, self.guided = answer.place.viewpoint, answer.guided
         return messages.place_of(answer.place)
 
@@ -99,6 +102,18 @@ class RemoteRobot:
         """Where the robot itself is."""
         self.locate()
         return self.last_pose
+
+    def await_rest(self) -> None:
+        """Bring `last_pose` up to where the robot comes to rest, or as near to that as the graph builder can say."""
+        request, deadline = Survey.Request(graph_version=self._graph_version), time.monotonic() + _BRAKING_TIME
+        last = None
+        with contextlib.suppress(ApsError):  # the caller is already reporting why the move ended
+            while self._survey.service_is_ready() and time.monotonic() < deadline:
+                self.last_pose = messages.pose_of(self._node.call(self._survey, request, _BRAKING_TIME).pose)
+                if last and are_near(last, self.last_pose, *_STILL):
+                    return
+                last = self.last_pose
+                time.sleep(_STILL_FOR)
 
     def face(self, yaw: float) -> None:
         """Turn on the spot, the shorter way round."""
