@@ -5,16 +5,18 @@ import math
 import time
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 from geometry_msgs.msg import Point, PoseWithCovarianceStamped
 from rclpy.qos import QoSProfile
 from std_msgs.msg import Empty
+from std_srvs.srv import Trigger
 
 from aps_msgs import msg
 from aps_msgs.srv import Approach
 from aps_nav.driving.guidance import is_guided
 from aps_nav.driving.history import are_near
-from aps_nav.errors import BlockedError, NotYetError, RobotError
+from aps_nav.errors import BlockedError, NotYetError, RobotError, describe
 from aps_nav.geometry import Pose
 from aps_nav.mapping.site import Site
 from aps_nav.ros import messages, names
@@ -52,6 +54,7 @@ class FloorGround:
         self._voids = node.create_publisher(Empty, names.MOVE_VOID, 1)
         self._goal: tuple[np.ndarray, np.ndarray] | None = None  # of the move under way, in both frames
         node.create_subscription(PoseWithCovarianceStamped, names.INITIAL_POSE, self._on_hint, QoSProfile(depth=1))
+        node.create_service(Trigger, names.COVERAGE, self._on_coverage, callback_group=node.reentrant)
 
     @property
     def frame(self) -> str:
@@ -152,6 +155,19 @@ class FloorGround:
     def _keep_up(self) -> None:
         with contextlib.suppress(NotYetError):  # whoever asks where the robot is will hear of it
             self._update()
+
+    async def _on_coverage(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        """The message is a `Coverage` as JSON, or else the cause of the failure."""
+
+        def measure() -> str:
+            self.check()
+            assert self._cartographer
+            return msgspec.json.encode(self._cartographer.coverage()).decode()
+
+        try:
+            return Trigger.Response(success=True, message=await self._node.offload(measure))
+        except Exception as error:  # the node stays up, and the caller hears why
+            return Trigger.Response(message=describe(error))
 
     def _on_hint(self, message: PoseWithCovarianceStamped) -> None:
         """RViz gives the pose in the frame in which it shows the site."""

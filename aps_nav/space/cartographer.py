@@ -7,18 +7,20 @@ import numpy as np
 
 from aps_nav.errors import BlockedError, NotYetError, RobotError
 from aps_nav.geometry import Point, Pose
+from aps_nav.mapping.account import Coverage
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.site import Place, Site
 from aps_nav.space.approach import Surroundings
 from aps_nav.space.charts import Charts
 from aps_nav.space.closures import Closures
+from aps_nav.space.coverage import measure_coverage
 from aps_nav.space.edges import LONGEST_EDGE
 from aps_nav.space.floor import Floor, Limit
 from aps_nav.space.layout import AREA_REACH, FLOOR_REACH, Job, check_radius, lay
-from aps_nav.space.occupancy import Occupancy
 from aps_nav.space.registration import Registration
 from aps_nav.space.runs import clear_run, run_window
 from aps_nav.space.scan import Scan
+from aps_nav.space.slam import SlamOccupancy
 from aps_nav.space.track import TRACK, Track
 from aps_nav.space.zones import Zones
 
@@ -45,7 +47,8 @@ class Cartographer:
         self.at_viewpoint = False
         self._radius, self._zones = robot_radius, zones
         self._near = AT_VIEWPOINT_GUIDED if guided else AT_VIEWPOINT
-        self._occupancy = Occupancy(site.grid, site.notes)
+        self._occupancy = SlamOccupancy(site.grid, site.notes)
+        self._may_draw = self._occupancy.chart is None  # the site was not made from a finished map
         self._registration = Registration(self._occupancy)
         self._charts = Charts(self._occupancy.chart or site.grid)
         self._closures = Closures()
@@ -90,7 +93,7 @@ class Cartographer:
         self._registration.hint(pose)
 
     def use_grid(self, grid: Grid) -> None:
-        """Use a grid in the pose source's frame, from the next scan on, in place of drawing one."""
+        """Use a grid in the pose source's frame, from the next scan on. The laser draws only what SLAM has not."""
         self._charts.offer(grid)
 
     def skip(self) -> None:
@@ -109,7 +112,7 @@ class Cartographer:
         if not registration.settled:
             return
         if placed := self._charts.place(occupancy.chart or occupancy.grid, self.site_from_source):
-            occupancy.use_chart(*placed)
+            (occupancy.merge if self._charts.is_growing and self._may_draw else occupancy.use_chart)(*placed)
             registration.on_new_chart(scan, self._charts.site_from_grid or Pose())
         if is_keyframe:
             occupancy.add(scan, self.pose, self._radius)
@@ -149,6 +152,16 @@ class Cartographer:
         self._laid_all = False
         self._refresh(here=self._rest)
         self.claim(self._rest)
+
+    def coverage(self) -> Coverage:
+        """How much of the known floor is in reach of the robot and of where it has looked round."""
+        grid, site = self._occupancy.grid, self.site
+        assert grid is not None
+        limits: list[Limit] = [self.zones, self._track] if self._track else [self.zones]
+        limit = "off the track that the robot was driven along" if self._track else self.zones.describe()
+        spots = [self._rest, *map(self._spot, site.observations)]
+        whole, allowed = Floor(grid, self._radius), Floor(grid, self._radius, limits)
+        return measure_coverage(whole, allowed, spots, limit, is_drawn=self._occupancy.chart is None)
 
     def claim(self, spot: np.ndarray) -> None:
         """Give a spot (2,) where the robot has been a viewpoint, as a pause there would."""

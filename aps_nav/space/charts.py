@@ -13,6 +13,7 @@ from aps_nav.space.floor import pixels
 MAX_CELLS = 64_000_000
 _TOLERANCE = 0.1  # metres within which two grids draw the same wall
 _SAMPLES = 4000
+_FIRST_MAP_AREA = 50.0  # square metres, which one scan of the finest laser does not fill
 
 
 def check_chart(grid: Grid) -> None:
@@ -23,13 +24,28 @@ def check_chart(grid: Grid) -> None:
         raise RobotError(f"the map has {grid.cells.size} cells; the limit is {MAX_CELLS}")
 
 
+def is_first_map(grid: Grid) -> bool:
+    """Whether a grid is what SLAM makes of its first scans: a patch of floor that mostly frays into the unknown."""
+    free = grid.cells == FREE
+    if free.sum() * grid.resolution**2 > _FIRST_MAP_AREA:
+        return False
+    beside = cv2.dilate(np.pad(free, 1).view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    rim = np.pad(grid.cells, 1, constant_values=UNKNOWN)[beside]
+    return bool((rim == UNKNOWN).sum() > (rim == OCCUPIED).sum())
+
+
+def near_walls(grid: Grid) -> np.ndarray:
+    """1 at the cells in which another grid may draw one of this grid's walls, and else 0."""
+    blur = np.ones((2 * math.ceil(_TOLERANCE / grid.resolution) + 1,) * 2, np.uint8)
+    return cv2.dilate((grid.cells == OCCUPIED).view(np.uint8), blur)
+
+
 def agreement(grid: Grid, frame: Pose, other: Grid, unknown_counts: bool = False) -> float:
     """The share of a grid's walls that `other` has too, of those on ground that it knows, with the grid at `frame`."""
     rows, columns = np.nonzero(grid.cells == OCCUPIED)
     stride = len(rows) // _SAMPLES + 1
     walls = frame.apply(grid.centres(rows[::stride], columns[::stride]))
-    blur = np.ones((2 * math.ceil(_TOLERANCE / other.resolution) + 1,) * 2, np.uint8)
-    shared = other.sample(cv2.dilate((other.cells == OCCUPIED).view(np.uint8), blur), walls, 0) > 0
+    shared = other.sample(near_walls(other), walls, 0) > 0
     judged = shared | unknown_counts | (other.sample(other.cells, walls, UNKNOWN) == FREE)
     return float(shared.sum() / max(judged.sum(), 1))
 
@@ -56,6 +72,10 @@ def redraw(grid: Grid, frame: Pose, under: Grid | None) -> Grid:
     return drawn
 
 
+def _known_area(grid: Grid) -> float:
+    return float((grid.cells != UNKNOWN).sum()) * grid.resolution**2
+
+
 def _corners(grid: Grid) -> np.ndarray:
     """(4, 2) the centres of the corner cells."""
     top, right = np.subtract(grid.cells.shape, 1)
@@ -71,15 +91,19 @@ class Charts:
     def __init__(self, saved: Grid | None) -> None:
         self.site_from_grid: Pose | None = None
         self.latest: Grid | None = None
+        self.is_growing = False  # the grids come from SLAM, and not from a map server
         self._saved = saved
         self._waited: int | None = None  # None: the latest has been placed
 
     def offer(self, grid: Grid) -> None:
-        """Note a grid in the pose source's frame. One with no free cell, as SLAM may begin with, is passed over."""
+        """Note a grid in the pose source's frame. Those that SLAM begins with show too little, and are passed over."""
         check_chart(grid)
         last = self.latest
         same = last and (last.origin, last.resolution) == (grid.origin, grid.resolution)
-        if (grid.cells == FREE).any() and not (last and same and np.array_equal(last.cells, grid.cells)):
+        if not (grid.cells == FREE).any() or is_first_map(grid):
+            self.is_growing = True
+        elif not (last and same and np.array_equal(last.cells, grid.cells)):
+            self.is_growing |= last is not None and _known_area(grid) > _known_area(last)
             self.latest, self._waited = grid, self._waited or 0
 
     def place(self, known: Grid | None, site_from_source: Pose) -> tuple[Grid, bool] | None:

@@ -61,6 +61,15 @@ class Zones:
             return
         raise RobotError(f"the robot, at x={x:.2f} y={y:.2f}, stands {where}: move it by hand, or change the zones")
 
+    def describe(self) -> str:
+        """Where the forbidden floor lies, in words."""
+        places = {
+            "outside the boundary": self.boundary is not None,
+            "in a keep-out zone": self.keep_out is not None,
+            "beyond explore_radius": self.radius > 0,
+        }
+        return " or ".join(place for place, is_set in places.items() if is_set)
+
     def leeway(self, corners: Sequence[tuple[float, float]], robot_radius: float) -> float:
         """How far a robot may stray from a route, and still be on allowed floor."""
         route = shapely.LineString([corners[0], *corners])
