@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 from aps_nav.errors import ApsError
 from aps_nav.stack import discovery
@@ -29,13 +30,18 @@ def own_discovery() -> str:
 
 
 def join_local_stack(namespace: str) -> bool:
-    """Set this process's discovery as that of a stack on this machine is. Returns whether there is such a stack."""
+    """Set this process's discovery as that of a stack on this machine is. Returns whether there is such a stack.
+
+    For another middleware, the program runs again from the top.
+    """
     nodes = [node for node in local_nodes(namespace) if node.domain == shell_domain()]
     for _, answer in ask(nodes, DISCOVERY, _PATIENCE):
-        theirs = dict(_SETTING.findall(answer))
+        theirs, middleware = dict(_SETTING.findall(answer)), os.environ.get(discovery.MIDDLEWARE) or None
         for name in _SHARED:
             os.environ.pop(name, None)
         os.environ.update({name: theirs[name] for name in _SHARED if name in theirs})
+        if "rclpy" in sys.modules and middleware != theirs.get(discovery.MIDDLEWARE):  # it may have loaded ours
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
         return True
     return False
 

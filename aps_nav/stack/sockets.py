@@ -35,8 +35,9 @@ def bound_socket(domain: int, namespace: str, hears_stop: bool) -> socket.socket
 
 
 def local_nodes(namespace: str | None = None) -> list[LocalNode]:
-    """The nodes of every domain that are in an absolute namespace, or else in any."""
-    with open("/proc/net/unix", "rb") as table:  # noqa: PTH123, since pathlib is slow to import
+    """The nodes of every domain that are in an absolute namespace, or else in any. A sandbox may hide them."""
+    nodes = []
+    with suppress(OSError), open("/proc/net/unix", "rb") as table:  # noqa: PTH123, since pathlib is slow to import
         nodes = [LocalNode(*parts) for parts in _NAME.findall(table.read())]
     return [node for node in nodes if namespace is None or node.namespace == _shortened(namespace)]
 
@@ -47,7 +48,7 @@ def ask(nodes: Sequence[LocalNode], request: bytes, timeout: float) -> Iterator[
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as own:
         own.bind("")  # Linux gives it a name, to which the answers go
         for node in nodes:
-            with suppress(ConnectionRefusedError, BlockingIOError):  # it has just ended, or has long been frozen
+            with suppress(OSError):  # it has just ended, or has long been frozen
                 own.sendto(request, socket.MSG_DONTWAIT, node.address)
                 asked[node.address] = node
         with suppress(TimeoutError):

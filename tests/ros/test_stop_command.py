@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
+from rclpy.utilities import get_rmw_implementation_identifier
 from std_srvs.srv import Trigger
 
 from aps_msgs.msg import State
@@ -96,7 +97,7 @@ def discovery_server():
 
 
 def test_under_a_discovery_server_a_pose_topic_is_found_and_so_is_the_stack_from_a_plain_shell(monkeypatch):
-    namespace, plain = new_namespace(), dict(os.environ)
+    namespace, plain = new_namespace(), dict(os.environ, RMW_IMPLEMENTATION=get_rmw_implementation_identifier())
     with discovery_server() as address:
         monkeypatch.setenv("ROS_DISCOVERY_SERVER", address)
         monkeypatch.setenv("ROS_SUPER_CLIENT", "False")  # as a TurtleBot 4 sets it where there is no terminal
