@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from aps_nav.errors import ApsError
-from aps_nav.files import Finite, Share, read_yaml
+from aps_nav.files import Share, read_yaml
 from aps_nav.geometry import Pose, wrap
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_nav.perception.images import eight_bit, opened_image
@@ -19,7 +19,10 @@ FREE_UP_TO, OCCUPIED_FROM = 25, 65  # percent, as Nav2's map saver has them
 FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
 
 _MODES = ("trinary", "scale", "raw")
+_FARTHEST = 1e9  # metres
 _WHITE = 255
+_UNSEEN = 205  # the grey in which map savers write unknown space
+_BLUR = 6  # shades by which compression or an image editor may have moved that grey
 _QUARTER = math.pi / 2
 _NEGLIGIBLE = 0.1  # cells by which rounding the yaw to a right angle may move a corner
 _BAND = 256  # rows resampled at a time
@@ -29,7 +32,7 @@ _LIMIT = f"{MAX_CELLS // 10**6} million cells; crop it, or lower its resolution"
 class _Description(msgspec.Struct):
     image: Annotated[str, msgspec.Meta(min_length=1)]
     resolution: Annotated[float, msgspec.Meta(ge=MIN_RESOLUTION, le=MAX_RESOLUTION)]
-    origin: tuple[Finite, Finite, Finite]
+    origin: tuple[float, float, float]
     negate: bool | int
     occupied_thresh: Share
     free_thresh: Share
@@ -46,6 +49,7 @@ def read_map(yaml_path: Path) -> Grid:
         raise ApsError(f"map {yaml_path} has mode {about.mode!r}; it must be one of {', '.join(_MODES)}")
     if about.free_thresh > about.occupied_thresh:
         raise ApsError(f"map {yaml_path} has a free_thresh of {about.free_thresh}, above its occupied_thresh")
+    _check_origin(about.origin, yaml_path)
     pixels = _read_pixels(yaml_path.parent / Path(about.image).expanduser())[::-1]
     channels = pixels if mode == "trinary" else pixels[..., :3]  # Nav2 averages alpha in, in this mode alone
     brightest = _WHITE * channels.shape[2]
@@ -57,6 +61,10 @@ def read_map(yaml_path: Path) -> Grid:
         kinds = [occupancy > about.occupied_thresh, occupancy < about.free_thresh]
         table = np.select(kinds, [OCCUPIED, FREE], UNKNOWN).astype(np.int8)
     cells = table[channels.sum(axis=2, dtype=np.uint16)]
+    if mode == "trinary" and not about.negate:  # Nav2's saver long wrote a free_thresh under which that grey is free
+        blur = _BLUR if about.free_thresh > 1 - (_UNSEEN - _BLUR) / _WHITE else 0
+        is_unseen = (np.abs(np.arange(_WHITE + 1) - _UNSEEN) <= blur)[pixels[..., :3]].all(axis=2)
+        cells[is_unseen & (cells == FREE)] = UNKNOWN
     if pixels.shape[2] == 4 and mode != "raw":
         # In trinary mode, averaging alone would make a transparent margin into a wall or a floor.
         cells[pixels[..., 3] < (_WHITE if mode == "scale" else 1)] = UNKNOWN
@@ -76,6 +84,15 @@ def grid_of(
     if cells.size > MAX_CELLS:
         raise ApsError(f"the map is larger than the limit of {_LIMIT}")
     return _aligned(_classify(cells, free, occupied), resolution, origin)
+
+
+def _check_origin(origin: tuple[float, float, float], path: Path) -> None:
+    x, y, _ = origin
+    corner = "write where the image's bottom-left corner is, in metres"
+    unturned = f"if the map is not turned, write `origin: [{x}, {y}, 0]`"  # savers write -nan for an unset orientation
+    for name, value, advice in zip(("x", "y", "yaw"), origin, (corner, corner, unturned), strict=True):
+        if not abs(value) <= _FARTHEST:
+            raise ApsError(f"in map {path}, the origin's {name} is {value}, which is not a usable number; {advice}")
 
 
 def _classify(percents: np.ndarray, free: int = FREE_UP_TO, occupied: int = OCCUPIED_FROM) -> np.ndarray:
