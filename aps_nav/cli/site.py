@@ -1,5 +1,6 @@
 """`aps-nav site`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +17,9 @@ from aps_nav.stack.arguments import ROBOT_RADIUS
 if TYPE_CHECKING:
     from aps_nav.mapping.grid import Grid
     from aps_nav.mapping.site import Tag
+    from aps_nav.space.floor_choice import CutOff, OutOfReach
+
+_SPOTS_SHOWN = 5
 
 site_app = Typer(help="Work with saved sites.", no_args_is_help=True, rich_markup_mode=None)
 for _command in (from_bag, export, landmarks):
@@ -34,6 +38,7 @@ def import_site(
 ) -> None:
     """Make a site from a Nav2 map."""
     from aps_nav.datasets.nav2_map import read_map
+    from aps_nav.mapping.grid import FREE, UNKNOWN
     from aps_nav.mapping.site import Site
     from aps_nav.mapping.storage import check_vacant, write_site
     from aps_nav.space.layout import lay_graph
@@ -42,11 +47,36 @@ def import_site(
     check_vacant(out)
     site, grid = Site(), read_map(yaml)
     site.tags = [tag for path in landmarks or () for tag in _read_tags(path, grid)]
-    lay_graph(site, grid, robot_radius)
-    if not len(site):
+    missed = lay_graph(site, grid, robot_radius)
+    if not len(site) or site.grid is None:
         raise ApsError(f"{yaml} has no free space for a robot of radius {robot_radius} m; check negate and resolution")
     write_site(site, out)
     print(f"{out}: {summary(site)}")
+    if ground := ((grid.cells == FREE) & (site.grid.cells == UNKNOWN)).sum() * grid.resolution**2:
+        note(f"left out {ground:.0f} square metres of open ground round the building; a tag out there would keep it")
+    if specks := ((grid.cells != FREE) & (site.grid.cells == FREE)).sum():
+        note(f"took {specks} stray cells for speckle, and made them free")
+    for line in _out_of_reach(missed, robot_radius):
+        note(line)
+
+
+def _out_of_reach(missed: "OutOfReach", robot_radius: float) -> Iterator[str]:
+    """A line for each floor that is cut off, but one for all that have no graph; and one for tags with no floor."""
+    cut_off = f"out of reach from the main floor, for a robot of radius {robot_radius:g} m"
+    for floor in (floor for floor in missed.floors if floor.has_graph or floor.tags):
+        tags = f", with the tags {', '.join(map(repr, floor.tags))}" if floor.tags else ""
+        graph = "a graph of its own" if floor.has_graph else "no room for a viewpoint"
+        yield f"{cut_off}: {floor.area:.0f} square metres round {_where(floor)}{tags}; that floor has {graph}"
+    if rest := [floor for floor in missed.floors if not (floor.has_graph or floor.tags)]:
+        spots = ", ".join(map(_where, rest[:_SPOTS_SHOWN])) + " and elsewhere" * (len(rest) > _SPOTS_SHOWN)
+        area = sum(floor.area for floor in rest)
+        yield f"{cut_off}: {area:.0f} square metres round {spots}, which get no graph, having no tag nor clear walls"
+    if missed.tags:
+        yield f"out of reach, since there is no floor near them: the tags {', '.join(map(repr, missed.tags))}"
+
+
+def _where(floor: "CutOff") -> str:
+    return f"({floor.spot[0]:.1f}, {floor.spot[1]:.1f})"
 
 
 def _read_tags(path: Path, grid: "Grid") -> "list[Tag]":

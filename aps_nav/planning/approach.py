@@ -2,6 +2,7 @@
 
 import math
 
+import networkx as nx
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
@@ -11,6 +12,7 @@ from aps_nav.geometry import Point
 from aps_nav.mapping.grid import FREE, UNKNOWN, Grid
 from aps_nav.mapping.rays import cells_along
 from aps_nav.mapping.site import Site
+from aps_nav.space.floor import LAID_FOR, Floor, crop
 
 REACH = 10.0  # metres from a start to its viewpoint, at most
 BLIND_REACH = 3.0  # the same on a site with no grid, whose walls are not known
@@ -24,7 +26,9 @@ class Approach:
 
     def __init__(self, site: Site) -> None:
         self._grid = site.grid
-        self._names = sorted(name for name, degree in site.graph.degree if degree) or sorted(site.positions)
+        # Only a map with several floors needs the radius. One of them may be so small that it has no edge.
+        self._radius = site.notes.get(LAID_FOR) if nx.number_connected_components(site.graph) > 1 else None
+        self._names = sorted(name for name, edges in site.graph.degree if edges or self._radius) or sorted(site.graph)
         self._points = np.array([site.positions[name][:2] for name in self._names])
 
     def join(self, start: Point, what: str = "the start") -> tuple[str, list[Point]]:
@@ -38,12 +42,22 @@ class Approach:
             return self._names[nearest[0]], [start]
         if (cell := grid.sample(grid.cells, point, UNKNOWN)) != FREE:
             raise ApsError(f"{where} is {'outside the mapped space' if cell == UNKNOWN else 'in an obstacle'}")
+        own = self._on_same_floor(grid, point)
+        nearest = own[np.argsort(distances[own], kind="stable")[:_TRIED]]
         for index in nearest[distances[nearest] <= REACH]:
             if _is_clear(grid, point, self._points[index]):
                 return self._names[index], [start]
-        if found := _way_round(grid, point, self._points):
-            return self._names[found[0]], _straightened(grid, found[1])
+        if found := _way_round(grid, point, self._points[own]):
+            return self._names[own[found[0]]], _straightened(grid, found[1])
         raise ApsError(f"{where} has no way to a viewpoint within {REACH:g} m")
+
+    def _on_same_floor(self, grid: Grid, point: np.ndarray) -> np.ndarray:
+        """The viewpoints' numbers, without those that may be in sight through a gap too narrow for the robot."""
+        if self._radius:
+            joined = Floor(crop(grid, point - REACH, point + REACH), self._radius).joins(point, self._points)
+            if joined.any():
+                return np.flatnonzero(joined)
+        return np.arange(len(self._names))
 
 
 def _is_clear(grid: Grid, first: np.ndarray, second: np.ndarray) -> bool:

@@ -19,6 +19,9 @@ ROUNDING = 1e-4
 
 FINEST, COARSEST = 0.04, 0.11  # metres a cell; other grids are resampled
 SUBPIXEL_BITS = 4
+LAID_FOR = "laid_for_radius"  # a key of `site.notes`: the robot's radius, if the graph was laid on a finished map
+STEP_OUT = 1.0  # metres from a robot in a tight spot to the floor that it can reach
+SHORTEST_WALL = 0.8  # metres
 
 
 class Limit(Protocol):
@@ -48,6 +51,12 @@ def subpixels(grid: Grid, points: np.ndarray) -> np.ndarray:
 def distance_to(mask: np.ndarray, resolution: float) -> np.ndarray:
     """Metres from each cell to the nearest one that is True."""
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) * resolution
+
+
+def walls_among(solid: np.ndarray, resolution: float) -> np.ndarray:
+    """The solid cells that belong to something long, unlike a speck, a leg or a pillar."""
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(solid.view(np.uint8))
+    return solid & (boxes[:, 2:4].max(axis=1) * resolution >= SHORTEST_WALL)[labels]
 
 
 class Floor:
@@ -103,6 +112,22 @@ class Floor:
             return None
         row, column = np.unravel_index(distances.argmin(), distances.shape)
         return int(row + box[0].start), int(column + box[1].start)
+
+    def step_out(self, robot: np.ndarray, slack: float) -> tuple[int, int] | None:
+        """The nearest cell with so much slack, that the robot can drive straight to without getting any tighter."""
+        box, distances = self.disc(robot, STEP_OUT)
+        rows, columns = np.nonzero(self.slack[box] >= slack)
+        order = np.argsort(distances[rows, columns], kind="stable")
+        rows, columns = rows[order] + box[0].start, columns[order] + box[1].start
+        least = min(float(self.slack_at(robot)), LEAST_SLACK) - self.resolution / 2
+        fits = np.flatnonzero(self.slack_along(robot, self.grid.centres(rows, columns)) >= least)
+        return (int(rows[fits[0]]), int(columns[fits[0]])) if len(fits) else None
+
+    def joins(self, robot: np.ndarray, spots: np.ndarray) -> np.ndarray:
+        """(N,) whether a robot can drive from where it stands to each of some spots (N, 2)."""
+        labels = cv2.connectedComponents((self.slack >= LEAST_SLACK).view(np.uint8), connectivity=4)[1]
+        cell = self.step_out(robot, LEAST_SLACK)
+        return self.grid.sample(labels, spots, 0) == (labels[cell] if cell else -1)
 
     def centre(self, cell: tuple[int, int]) -> np.ndarray:
         """(2,) the spot of a row and column."""

@@ -12,13 +12,15 @@ from aps_nav.errors import ApsError
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.site import Site
 from aps_nav.space.edges import LONGEST_EDGE, Draft
-from aps_nav.space.floor import LEAST_SLACK, TIGHT_SLACK, WANTED_SLACK, Floor, Limit
+from aps_nav.space.floor import LAID_FOR, LEAST_SLACK, TIGHT_SLACK, WANTED_SLACK, Floor, Limit
+from aps_nav.space.floor_choice import FloorChoice, OutOfReach
+from aps_nav.space.ground import without_ground
 from aps_nav.space.occupancy import DRAWN, OBSTACLES
 from aps_nav.space.placement import SPACING, Placement
+from aps_nav.space.speckle import despeckled
 
 AREA_REACH = 7.0  # metres each way from its centre that a partial layout changes
 FLOOR_REACH = AREA_REACH + LONGEST_EDGE + 0.5  # and that it must see
-STEP_OUT = 1.0  # metres from a robot in a tight spot to the floor that it can reach
 SAME_SPOT = 0.6  # metres; a viewpoint that is laid again this near keeps its name
 RELAY_CHANGE = 0.15  # the share by which the known floor round a tentative viewpoint must change for that
 LOOKOUT = 0.0  # in place of that floor's area: the viewpoint is laid again every time
@@ -37,22 +39,38 @@ class Job:
     closed: Collection[frozenset[str]] = ()  # edges that must not be laid
     growing: bool = False  # the grid will grow, so new viewpoints are tentative and the unknown needs lookouts
     rooms: bool = True  # the floor has doorways and rooms, which a mere track has not
+    floors: Sequence[np.ndarray] = ()  # a spot on each floor that gets a graph, though no robot or viewpoint is there
 
     def covers(self, points: np.ndarray) -> bool:
         """Whether a point (2,) is in the area."""
         return self.centre is None or bool(np.abs(points - self.centre).max() <= AREA_REACH)
 
 
-def lay_graph(site: Site, grid: Grid, robot_radius: float, allowed: Limit | None = None) -> None:
-    """Lay one connected graph on `grid`, which becomes the site's. `allowed` may be `Zones`.
+def lay_graph(site: Site, grid: Grid, robot_radius: float, allowed: Limit | None = None) -> OutOfReach:
+    """Lay a graph on `grid`, which is tidied and becomes the site's. `allowed` may be `Zones`.
 
-    Observed viewpoints stay, and the graph covers the floor that joins them, or else the largest floor.
+    Observed viewpoints stay, and the graph covers the floor that joins them. With none, it covers each floor that
+    has one of the site's tags or is clearly indoors, so it may have several parts.
     """
     check_radius(robot_radius)
-    lay(site, Floor(grid, robot_radius, [allowed] if allowed else []), Job())
+    grid = tidied(grid, robot_radius, site)
+    floor = Floor(grid, robot_radius, [allowed] if allowed else [])
+    choice = FloorChoice(floor, site.tags)
+    lay(site, floor, Job(floors=() if site.observations else choice.spots()))
+    site.notes[LAID_FOR] = robot_radius
     if grid is not site.grid:
         site.grid = grid
         site.notes.update({DRAWN: False, OBSTACLES: []})
+    return choice.out_of_reach(site.positions.values())
+
+
+def tidied(grid: Grid, robot_radius: float, site: Site, robot: np.ndarray | None = None) -> Grid:
+    """A given map without speckle, and without the ground round its building unless the site or robot is out there."""
+    spots = [np.mean(tag.outline, axis=0) for tag in site.tags] + [
+        site.positions[name][:2] for name in site.observations
+    ]
+    wanted = np.reshape(spots if robot is None else [*spots, robot], (-1, 2))
+    return despeckled(without_ground(grid, wanted), robot_radius)
 
 
 def check_radius(robot_radius: float) -> None:
@@ -71,7 +89,7 @@ def lay(site: Site, floor: Floor, job: Job) -> None:
     loose = {name for name in spots if name in site.frontier and job.covers(spots[name])}
     # A finished map's viewpoints outlast a shut door. Any others must prove that they can be reached.
     unproven = loose if job.robot is None else loose.intersection(tentative).difference(job.pinned)
-    reachable = _reachable(floor, [spot for name, spot in spots.items() if name not in unproven], job.robot)
+    reachable = _reachable(floor, [*job.floors, *(spots[name] for name in spots if name not in unproven)], job.robot)
     for name in sorted(loose):
         stranded = name in unproven and floor.nearest(reachable, spots[name], 2 * floor.resolution) is None
         outdated = name in unproven and name in tentative and _is_outdated(floor, spots[name], tentative[name])
@@ -85,7 +103,8 @@ def lay(site: Site, floor: Floor, job: Job) -> None:
     draft.bridge(reachable)
     if len(draft.new) > placed:
         draft.link(job.covers)
-    _drop_islands(draft, unproven.union(draft.new).difference(_robots_own(draft, job.robot)))
+    anchors = {*_robots_own(draft, job.robot), *(_one_of_each_floor(draft, reachable) if job.floors else ())}
+    _drop_islands(draft, unproven.union(draft.new) - anchors)
 
     names = _name(site, draft, {name: spot for name, spot in spots.items() if name not in draft.spots})
     for new, name in names.items():
@@ -96,12 +115,12 @@ def lay(site: Site, floor: Floor, job: Job) -> None:
     site.notes[TENTATIVE] = {name: area for name, area in tentative.items() if name in site.frontier}
 
 
-def _reachable(floor: Floor, viewpoints: Sequence[np.ndarray], robot: np.ndarray | None) -> np.ndarray:
-    """The cells that join a viewpoint or the robot; with neither, the largest stretch of floor."""
+def _reachable(floor: Floor, spots: Sequence[np.ndarray], robot: np.ndarray | None) -> np.ndarray:
+    """The cells that join one of the spots or the robot; with neither, the largest stretch of floor."""
     passable = floor.slack >= TIGHT_SLACK
     count, labels = cv2.connectedComponents(passable.view(np.uint8), connectivity=4)
-    cells = [floor.nearest(passable, spot, 2 * floor.resolution) for spot in viewpoints]
-    cells.append(None if robot is None else _step_out(floor, robot, TIGHT_SLACK))
+    cells = [floor.nearest(passable, spot, 2 * floor.resolution) for spot in spots]
+    cells.append(None if robot is None else floor.step_out(robot, TIGHT_SLACK))
     chosen = np.zeros(count, bool)
     chosen[[labels[cell] for cell in cells if cell]] = True
     if robot is None and count > 1 and not chosen.any():
@@ -109,22 +128,11 @@ def _reachable(floor: Floor, viewpoints: Sequence[np.ndarray], robot: np.ndarray
     return chosen[labels]
 
 
-def _step_out(floor: Floor, robot: np.ndarray, slack: float) -> tuple[int, int] | None:
-    """The nearest cell with so much slack, that the robot can drive straight to without getting any tighter."""
-    box, distances = floor.disc(robot, STEP_OUT)
-    rows, columns = np.nonzero(floor.slack[box] >= slack)
-    order = np.argsort(distances[rows, columns], kind="stable")
-    rows, columns = rows[order] + box[0].start, columns[order] + box[1].start
-    least = min(float(floor.slack_at(robot)), LEAST_SLACK) - floor.resolution / 2
-    fits = np.flatnonzero(floor.slack_along(robot, floor.grid.centres(rows, columns)) >= least)
-    return (int(rows[fits[0]]), int(columns[fits[0]])) if len(fits) else None
-
-
 def _claim(draft: Draft, robot: np.ndarray) -> None:
     """Add a viewpoint where the robot stands, or else at the nearest spot with room, unless there is one."""
     floor, spot = draft.floor, robot
     if floor.slack_at(robot) < WANTED_SLACK:
-        cell = _step_out(floor, robot, WANTED_SLACK + floor.resolution) or _step_out(floor, robot, TIGHT_SLACK)
+        cell = floor.step_out(robot, WANTED_SLACK + floor.resolution) or floor.step_out(robot, TIGHT_SLACK)
         if cell is None:
             return
         spot = floor.centre(cell)
@@ -165,6 +173,15 @@ def _known_area(floor: Floor, spot: np.ndarray) -> float:
 
 def _is_outdated(floor: Floor, spot: np.ndarray, area: float) -> bool:
     return abs(_known_area(floor, spot) - area) > RELAY_CHANGE * area
+
+
+def _one_of_each_floor(draft: Draft, reachable: np.ndarray) -> list[str]:
+    """For each stretch of reachable floor, a viewpoint of the graph's largest part there."""
+    labels, found = cv2.connectedComponents(reachable.view(np.uint8), connectivity=4)[1], {}
+    for part in sorted(nx.connected_components(draft.graph), key=lambda part: (len(part), min(part))):
+        if cell := draft.floor.nearest(reachable, draft.spots[min(part)], 2 * draft.floor.resolution):
+            found[labels[cell]] = min(part)
+    return list(found.values())
 
 
 def _drop_islands(draft: Draft, unproven: set[str]) -> None:

@@ -46,9 +46,11 @@ def test_doorways_get_viewpoints_and_both_are_used(flat):
         assert nx.is_connected(site.graph) or door[1] > 0
 
 
-def test_a_robot_too_wide_for_the_doors_gets_one_room(flat):
+def test_a_robot_too_wide_for_the_doors_gets_a_graph_in_each_room(flat):
     site = laid(flat.grid(), 0.42)
-    assert len(set(spots(site)[:, 0] > 2)) == 1 and nx.is_connected(site.graph)
+    parts = list(nx.connected_components(site.graph))
+    assert sorted({site.positions[name][0] > 2 for name in part}.pop() for part in parts) == [False, True]
+    assert all(len({site.positions[name][0] > 2 for name in part}) == 1 for part in parts)
 
 
 def test_laying_again_changes_nothing_and_another_run_gives_the_same(flat):

@@ -1,0 +1,107 @@
+"""Speckle: stray unknown or occupied cells on a given map's free floor.
+
+One stray cell looks just like a chair's leg. So an occupied speck is cleared only on a map that is speckled all over,
+and even there it stays if the robot has a short way round it. An unknown one needs only one of those two reasons.
+"""
+
+import cv2
+import numpy as np
+
+from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from aps_nav.space.floor import COARSEST, TIGHT_SLACK, Floor, crop
+from aps_nav.space.speckle_odds import in_crowds, in_rows, is_chance_clump, speckle_rate
+
+LARGEST_SPECK = 4  # cells
+DENSE = 1.5  # lone cells a square metre, above which a way round each of them would be a maze
+WAY_ROUND, WAY_ROUND_LEG = 1.5, 4.0  # metres within which the robot must be able to pass a speck, and a likely leg
+ROOMY_SLACK = 0.16  # a gap that was this roomy must stay so, unless a likely leg narrows it
+LEAST_POCKET = 0.3  # square metres for the robot's centre; a speck may shut off less
+
+_RING = np.array([(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)])
+
+
+def despeckled(grid: Grid, robot_radius: float) -> Grid:
+    """The grid without the specks that would cut its floor up. It is the same object if there are none."""
+    left, bottom, width, height = cv2.boundingRect((grid.cells == FREE).view(np.uint8))
+    if grid.resolution > COARSEST or not width:
+        return grid
+    box = np.s_[max(bottom - 1, 0) : bottom + height + 1, max(left - 1, 0) : left + width + 1]
+    part = Grid(np.pad(grid.cells[box], 2, constant_values=UNKNOWN), grid.resolution, (0.0, 0.0))
+    for kind in (UNKNOWN, OCCUPIED):
+        _clear(part, kind, robot_radius)
+    if np.array_equal(part.cells[2:-2, 2:-2], grid.cells[box]):
+        return grid
+    cells = grid.cells.copy()
+    cells[box] = part.cells[2:-2, 2:-2]
+    return Grid(cells, grid.resolution, grid.origin)
+
+
+def _clear(grid: Grid, kind: int, robot_radius: float) -> None:
+    """Free the specks of one kind, in place."""
+    cells, clumps, sizes = _specks(grid.cells, kind)
+    rate = speckle_rate(grid.cells, cells[(_rings(grid.cells, cells) == FREE).all(axis=1)])
+    if not len(cells) or (kind == OCCUPIED and not rate):
+        return
+    is_stray = (kind == UNKNOWN) | is_chance_clump(sizes, rate)
+    firsts = np.unique(clumps, return_index=True)[1]
+    is_stray &= ~np.isin(clumps, clumps[firsts][in_rows(cells[firsts], rate, grid.resolution)])
+    grid.cells[tuple(cells[is_stray].T)] = FREE
+    is_doubtful = is_stray & ((sizes > 1) | (rate <= DENSE * grid.resolution**2))
+    if is_doubtful.any() and not (kind == UNKNOWN and rate):
+        order = np.argsort(clumps[is_doubtful], kind="stable")
+        specks = np.split(cells[is_doubtful][order], np.flatnonzero(np.diff(clumps[is_doubtful][order])) + 1)
+        is_leg = (
+            in_crowds(grid, np.array([speck[0] for speck in specks]), rate) if rate else np.zeros(len(specks), bool)
+        )
+        for number in sorted(range(len(specks)), key=lambda number: (not is_leg[number], -len(specks[number]))):
+            _put_back_unless_in_the_way(grid, specks[number], kind, robot_radius, is_leg[number])
+
+
+def _specks(cells: np.ndarray, kind: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The cells (N, 2) of small clumps, with each one's clump (N,) and that clump's size (N,).
+
+    An occupied clump has free floor all round it. An unknown one may lean on a wall, but closes no gap in one.
+    """
+    mask = cells == UNKNOWN if kind == UNKNOWN else cells != FREE
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    is_small = boxes[:, cv2.CC_STAT_AREA] <= LARGEST_SPECK
+    found = np.argwhere(is_small[labels] & (cells == kind)) if is_small.any() else np.empty((0, 2), int)
+    clumps = labels[tuple(found.T)]
+    if kind == UNKNOWN:
+        walls = _rings(cells, found) == OCCUPIED
+        # In a gap, the directions to the walls on its two sides cancel out.
+        sums = [np.bincount(clumps, part) for part in (walls @ (_RING / np.hypot(*_RING.T)[:, None])).T]
+        is_in_gap = (np.hypot(*sums) < np.bincount(clumps, walls.sum(axis=1)) / 2)[clumps]
+        found, clumps = found[~is_in_gap], clumps[~is_in_gap]
+    return found, clumps, boxes[clumps, cv2.CC_STAT_AREA]
+
+
+def _rings(cells: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """(N, 8) the values round some cells (N, 2)."""
+    return cells[centres[:, :1] + _RING[:, 0], centres[:, 1:] + _RING[:, 1]]
+
+
+def _put_back_unless_in_the_way(grid: Grid, speck: np.ndarray, kind: int, robot_radius: float, is_leg: bool) -> None:
+    """Restore the freed cells (N, 2) of a speck, if the robot has a way round them."""
+    reach, slacks = (WAY_ROUND_LEG, [TIGHT_SLACK]) if is_leg else (WAY_ROUND, [TIGHT_SLACK, ROOMY_SLACK])
+    spots = grid.centres(*speck.T)
+    centre, margin = spots.mean(axis=0), reach + 2 * robot_radius + ROOMY_SLACK
+    floor = Floor(crop(grid, centre - margin, centre + margin), robot_radius)
+    box, distances = floor.disc(centre, reach + robot_radius)
+    extent = np.hypot(*(spots - centre).T).max() + floor.resolution * 2**-0.5
+    before = floor.slack[box]
+    after = np.minimum(before, distances - extent - robot_radius)
+    if not any(_comes_apart(before >= slack, after >= slack, floor.resolution) for slack in slacks):
+        grid.cells[tuple(speck.T)] = kind
+
+
+def _comes_apart(before: np.ndarray, after: np.ndarray, resolution: float) -> bool:
+    """Whether a stretch of floor in a window has become several pieces that are large or lead out of the window."""
+    count, pieces = cv2.connectedComponents(after.view(np.uint8), connectivity=4)
+    if count <= 2:
+        return False
+    matters = np.bincount(pieces.ravel()) * resolution**2 >= LEAST_POCKET
+    matters[pieces[[0, -1]]] = matters[pieces[:, [0, -1]]] = True
+    wholes = np.zeros(count, int)
+    wholes[pieces[after]] = cv2.connectedComponents(before.view(np.uint8), connectivity=4)[1][after]
+    return bool(np.bincount(wholes[1:][matters[1:]]).max(initial=0) > 1)
