@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from aps_nav.datasets.episodes import Episode
 from aps_nav.evaluation.results import Result
 from aps_nav.language.returns import split_return
-from aps_nav.language.tokens import is_stop
+from aps_nav.language.stops import is_stop
 from aps_nav.mapping.exploration import explore
 from aps_nav.mapping.robot import Robot, Steerable
 from aps_nav.mapping.site import Site

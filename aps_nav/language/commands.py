@@ -19,7 +19,8 @@ from aps_nav.language.lexicon import (
 )
 from aps_nav.language.numbers import METRES
 from aps_nav.language.openers import from_first_verb, without_courtesies
-from aps_nav.language.tokens import is_asked, is_exclaimed, is_pause, is_stop
+from aps_nav.language.stops import is_pause, is_stop
+from aps_nav.language.tokens import is_asked, is_exclaimed
 
 MAX_ORDERS = 20
 LEAST_METRES, MOST_METRES = 0.05, 100.0

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from aps_nav.errors import ApsError
 from aps_nav.language.lexicon import HEADINGS, SMALL_WORDS
 from aps_nav.language.numbers import Word, with_digits
-from aps_nav.language.tokens import PUNCTUATION, is_stop, tokenize
+from aps_nav.language.stops import is_stop
+from aps_nav.language.tokens import PUNCTUATION, tokenize
 
 MAX_NAME_CHARACTERS = 60
 
@@ -54,6 +55,6 @@ def check_name(name: str) -> str:
         raise ApsError("a name cannot hold control characters, or bytes that are no text")
     if not tokenize(name):
         raise ApsError("a name needs a letter or a digit")
-    if is_stop(name) or not name_key(name):
+    if (is_stop(name) and is_stop(f"go to {name}")) or not name_key(name):
         raise ApsError(f"{name!r} cannot be a name, since directions are made of such words")
     return name

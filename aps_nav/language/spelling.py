@@ -1,14 +1,13 @@
 """Mending slips of the keyboard in the words that directions are made of."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from functools import cache, lru_cache
 from itertools import chain
 from string import ascii_lowercase
 
 from aps_nav.language import lexicon
 from aps_nav.language.numbers import METRES
-from aps_nav.language.tokens import MAX_CHARACTERS
 
 _SHORTEST = 4  # letters; a shorter word is one slip from too many others
 _WORD = re.compile(r"(?<![\w'’-])[A-Za-z]{2,20}(?![\w'’-])")
@@ -41,11 +40,6 @@ def respell(text: str, names: Container[str] = ()) -> str:
         return _CONFUSED.get(typed) or (meant if meant and typed not in _english() else found[0])
 
     return _WORD.sub(mend, text)
-
-
-def as_typed_or_meant(says: Callable[[str], bool], text: str) -> bool:
-    """Whether a text says something, such as to stop, either as it stands or once it is mended."""
-    return says(text) or says(respell(text[:MAX_CHARACTERS]))
 
 
 @cache

@@ -14,8 +14,9 @@ from aps_nav.language.commands import Advance, ComeBack, GoTo, HeadFor, Order, T
 from aps_nav.language.lengths import metres_in_all
 from aps_nav.language.names import name_key
 from aps_nav.language.returns import split_return
-from aps_nav.language.spelling import as_typed_or_meant, respell
-from aps_nav.language.tokens import check_instruction, is_stop, tokenize
+from aps_nav.language.spelling import respell
+from aps_nav.language.stops import is_stop
+from aps_nav.language.tokens import check_instruction, tokenize
 from aps_nav.mapping.site import Site
 from aps_nav.planning.courses import length_of, slack
 from aps_nav.planning.destinations import Destination
@@ -81,7 +82,7 @@ class Intent:
 def check_text(text: str) -> None:
     """Refuse a text for which no route is even sought."""
     check_instruction(text)
-    if as_typed_or_meant(is_stop, text):
+    if is_stop(text):
         raise InstructionError("the instruction says to halt, and names no way to go")
 
 

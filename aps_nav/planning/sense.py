@@ -6,6 +6,7 @@ from itertools import dropwhile, groupby, pairwise, takewhile
 
 from aps_nav.directions.lessons import wording
 from aps_nav.errors import InstructionError, NoRouteError
+from aps_nav.language.alarms import is_warning
 from aps_nav.language.chores import handles_a_thing, is_chore
 from aps_nav.language.lexicon import (
     DETERMINERS,
@@ -24,7 +25,8 @@ from aps_nav.language.lexicon import (
 )
 from aps_nav.language.numbers import METRES, with_digits
 from aps_nav.language.openers import from_first_verb, without_openers
-from aps_nav.language.tokens import PUNCTUATION, is_asked, is_exclaimed, is_pause, tokenize
+from aps_nav.language.stops import is_pause
+from aps_nav.language.tokens import PUNCTUATION, is_asked, is_exclaimed, tokenize
 from aps_nav.language.warnings import is_only_warnings
 from aps_nav.mapping.naming import suggestion
 from aps_nav.mapping.site import Site
@@ -114,7 +116,9 @@ def _obeyable_clauses(text: str, tokens: list[str]) -> list[list[str]]:
     for reason, pattern in _UNOBEYABLE.items():
         if pattern.search(line):
             raise InstructionError(reason)
-    if is_pause(text) or {clause[0] for clause in clauses if _is_motion(clause)} == {"stay"}:
+    preamble = takewhile(lambda clause: is_warning(clause) or not _is_motion(clause), clauses)
+    is_warned = any(map(is_warning, preamble))
+    if is_warned or is_pause(text) or {clause[0] for clause in clauses if _is_motion(clause)} == {"stay"}:
         raise InstructionError("the text says to wait, so the robot stays where it is; send the way to go by itself")
     if is_only_warnings(text):
         raise InstructionError("the instruction says where not to go; say where to go")

@@ -5,9 +5,8 @@ import time
 
 from aps_msgs.msg import InstructionResult, State
 from aps_nav.errors import ApsError
-from aps_nav.language.alarms import is_alarm
-from aps_nav.language.spelling import as_typed_or_meant
-from aps_nav.language.tokens import MAX_CHARACTERS, is_pause, is_stop, tokenize
+from aps_nav.language.stops import halts_motion, is_stop
+from aps_nav.language.tokens import tokenize
 
 
 class OutcomeError(ApsError):
@@ -19,13 +18,10 @@ class OutcomeError(ApsError):
 
 
 def halts(text: str, state: State) -> bool:
-    """Whether a text halts the robot: a stop in any phase, and "wait" or "stairs!" while it moves."""
-    if as_typed_or_meant(is_stop, text):
-        return True
-    if state.phase not in (State.NAVIGATING, State.EXPLORING):
-        return False
-    is_echo = tokenize(text[:MAX_CHARACTERS]) == tokenize(state.detail)  # of the text that is being followed
-    return not is_echo and as_typed_or_meant(lambda said: is_pause(said) or is_alarm(said), text)
+    """Whether a text halts the robot: a cry of stop in any phase, and nearly any text while it moves."""
+    if state.phase == State.NAVIGATING:
+        return halts_motion(text, running=state.detail)
+    return halts_motion(text) if state.phase == State.EXPLORING else is_stop(text)
 
 
 class Gate:

@@ -9,8 +9,8 @@ from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult, State
 from aps_msgs.srv import PreviewInstruction
 from aps_nav.errors import ApsError, InstructionError, describe
-from aps_nav.language.spelling import as_typed_or_meant
-from aps_nav.language.tokens import check_instruction, is_stop
+from aps_nav.language.stops import is_stop
+from aps_nav.language.tokens import check_instruction
 from aps_nav.planning.intents import check_text
 from aps_nav.ros import names
 from aps_nav.ros.diagnostics import Diagnostics
@@ -127,7 +127,7 @@ class NavigatorNode(StackNode):
         try:
             if halts(errand.text, self._gate.state):
                 self._halt()
-                if not as_typed_or_meant(is_stop, errand.text):
+                if not is_stop(errand.text):
                     raise OutcomeError(InstructionResult.HALTED, "the robot is halted; run `aps-nav start` to resume")
             else:
                 self._admit(errand)

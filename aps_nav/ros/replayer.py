@@ -6,7 +6,7 @@ from aps_nav.datasets.episodes import Episode, of_scan, read_episodes
 from aps_nav.errors import ApsError
 from aps_nav.evaluation.results import Result
 from aps_nav.files import check_writable, write_json
-from aps_nav.language.tokens import is_stop
+from aps_nav.language.stops import is_stop
 from aps_nav.ros import names
 from aps_nav.ros.examiner import Examiner
 from aps_nav.ros.messages import position_of

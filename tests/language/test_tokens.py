@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from aps_nav.errors import ApsError
 from aps_nav.language.glove import read_glove
-from aps_nav.language.tokens import is_pause, is_stop, tokenize
+from aps_nav.language.tokens import tokenize
 from aps_nav.language.vocabulary import Vocabulary
 
 
@@ -24,45 +24,6 @@ def test_text_as_people_type_it_gives_the_same_tokens(typed):
 @given(st.text())
 def test_tokens_are_stable(text):
     assert tokenize(" ".join(tokenize(text))) == tokenize(text)
-
-
-@pytest.mark.parametrize(
-    "text", ["stop", "STOP!!", "Please stop now.", "halt", "e-stop", "stop stop", "stooop", "whoa stop", "don't move"]
-)
-def test_ways_to_say_stop(text):
-    assert is_stop(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Stop! Wrong room", "stop, there are stairs", "stop, don't go to the kitchen", "stop turning left",
-        "stop wrong room", "stop - to the left is a hole", "Wrong room, stop!", "No, stop", "look out, stop!",
-        "stop where you are", "stop at once", "stop for a second", "stop going to the kitchen", "I want you to stop",
-        "stop before you hit the wall",
-    ],
-)  # fmt: skip
-def test_a_stop_may_come_with_other_words(text):
-    assert is_stop(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Stop at the door.", "Turn left and stop", "don't stop", "", "please", "top", "Go to the sofa. Stop.",
-        "Stop right there by the door", "stop 2 m before the wall", "Down the hall, then stop", "Wait by the sofa",
-        "Look out the window and turn left", "no, go to the kitchen", "Stay to the left of the table", "go ahead",
-    ],
-)  # fmt: skip
-def test_directions_are_no_stop_and_no_pause(text):
-    assert not is_stop(text) and not is_pause(text)
-
-
-@pytest.mark.parametrize(
-    "text", ["wait", "Wait a second!", "cancel", "cancel that", "never mind", "no no", "Look out!", "Watch the stairs!"]
-)
-def test_a_pause_is_no_stop(text):
-    assert is_pause(text) and not is_stop(text)
 
 
 def test_mirroring_swaps_left_and_right_only():

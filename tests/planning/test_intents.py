@@ -61,11 +61,15 @@ def planned(site, text, navigator=None):
 
 
 REFUSED = {
-    "says to halt": ["Stop! Stairs!", "don't move. kitchen", "Stairs! Stop!", "stop, don't go to the kitchen"],
+    "says to halt": [
+        "Stop! Stairs!", "don't move. kitchen", "Stairs! Stop!", "stop, don't go to the kitchen",
+        "turn left but don't move", "It's rolling towards the stairs! Stop!", "Go to the kitchen! Stop!",
+    ],
     "says to wait": [
         "wait, stairs", "stay in this room", "look out, stairs", "stairs, wait", "watch out for the stairs",
         "careful, stairs", "stay in the kitchen", "wait", "cancel", "hold on, go to the kitchen", "stairs ahead",
         "watch the stairs!", "mind the door", "beware of the stairs", "careful on the stairs",
+        "It's rolling towards the stairs! Wait!",
     ],
     "may be a warning": [
         "stairs!", "stairs", "the staircase", "door", "the table?", "sofa", "kitchen!", "Dock 3?", "Dock 3\uff01",
@@ -83,7 +87,7 @@ REFUSED = {
     ],
     "where not to go": ["no, stairs!", "no go to the kitchen", "no, don't go to the kitchen"],
     "takes back": [
-        "turn left but don't move", "go to the kitchen. never mind", "go to the kitchen, no, the stairs",
+        "go to the kitchen. never mind", "go to the kitchen, no, the stairs",
         "turn left, actually turn right", "go to the kitchen. don't move", "go to the kitchen, scratch that",
         "go to the kitchen, sorry, the stairs",
     ],

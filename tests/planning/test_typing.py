@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aps_nav.language.spelling import as_typed_or_meant, respell
-from aps_nav.language.tokens import is_stop
+from aps_nav.language.spelling import respell
+from aps_nav.language.stops import is_stop
 from aps_nav.mapping.site import Tag
 from aps_nav.planning.planners import make_navigator
 from aps_nav.planning.plans import plan_all
@@ -95,4 +95,4 @@ def test_mending_twice_changes_nothing_more(text):
     "text", ["hatl", "hallt", "halr", "tsop, wrong hallway", "dont mvoe", "stnad still", "STPP!", "plese stop"]
 )
 def test_a_mistyped_stop_is_a_stop_and_leads_nowhere(answer, text):
-    assert as_typed_or_meant(is_stop, text) and answer(text)[:2] == ("refused", [])
+    assert is_stop(text) and answer(text)[:2] == ("refused", [])

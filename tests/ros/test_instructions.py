@@ -164,11 +164,12 @@ def test_a_pause_halts_only_a_moving_robot_and_directions_come_back(probe):
     probe.phase("halted")
 
 
-def test_an_alarm_halts_only_a_moving_robot(probe):
-    assert probe.say("Stairs!").error_code == Outcome.INVALID
+@pytest.mark.parametrize("text", ["Stairs!", " ?! ", "Arrête", "go " * 1000], ids=["cry", "blank", "French", "long"])
+def test_a_text_that_is_no_order_halts_only_a_moving_robot(probe, text):
+    assert probe.say(text).error_code == Outcome.INVALID
     goal = probe.instruct(FAR)
     probe.phase("navigating")
-    probe.publish("Stairs!")
+    probe.publish(text)
     assert probe.finish(goal.get_result_async()).result.outcome.error_code == Outcome.HALTED
     probe.phase("halted")
 
@@ -177,6 +178,7 @@ def test_a_copy_of_the_text_that_is_being_followed_is_no_alarm():
     text = "door on the left, down the hall"
     assert halts(text, State(phase="navigating", detail="Go to the kitchen."))
     assert not halts(text, State(phase="navigating", detail=text))
+    assert halts(text, State(phase="exploring", detail=text)) and not halts(text, State(phase="ready"))
 
 
 def test_previews_do_not_queue(probe):
