@@ -4,7 +4,7 @@ import math
 import re
 
 from aps_nav.language.numbers import with_digits
-from aps_nav.language.tokens import tokenize
+from aps_nav.language.tokens import MINUS, tokenize
 
 _IN_WORDS = {
     "half a": 0.5, "half an": 0.5, "half of a": 0.5, "a half": 0.5, "half": 0.5, "a quarter of a": 0.25,
@@ -16,7 +16,7 @@ AMOUNT = rf"(?:minus )?(?:(?:\d+ )?point(?: \d+)+|(?:\d+ )?\d+ over \d+|\d+(?: a
 _MARKS = [
     (re.compile(mark), word)
     for mark, word in (
-        (r"(?<![\w-])[-−](?=\.?\d)", " minus "),
+        (MINUS.pattern, " minus "),
         (r"(?<=[1-9]),(?=\d{3}(?!\d))|(?<=\d0),(?=\d{3}(?!\d))", ""),
         (r"(?<=\d)[.,](?=\d)|(?<![\w.])\.(?=\d)", " point "),
         (r"(?=[¼½¾])", " "),

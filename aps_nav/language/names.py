@@ -17,17 +17,34 @@ _UNPRINTABLE = ("Cc", "Cs")
 
 
 def name_words(tokens: Sequence[str]) -> list[Word]:
-    """Tokens as names are compared: "number three" and "03" are both 3, and "2.14" is 2 and 14."""
-    words = with_digits(tokens)
+    """Tokens as names are compared: "number three" and "03" are both 3, and "2.14" is 2 and 14.
+
+    Within a label, zeros count: "1.05" is not "1.5", and "B05" is not "B5".
+    """
+    words = _with_spoken_zeros(with_digits(tokens))
     is_number = [*(word.text.isdecimal() for word in words), False]
-    kept = []
+    kept: list[Word] = []
+    is_in_label = False
     for index, word in enumerate(words):
         is_glue = word.text in _BEFORE_A_NUMBER or (word.text in _WITHIN_A_NUMBER and is_number[index - 1])
-        if is_number[index]:
+        if is_number[index] and not is_in_label:
             kept.append(word._replace(text=word.text.lstrip("0") or "0"))
         elif not (is_glue and is_number[index + 1]):
             kept.append(word)
+        if not is_glue and word.text not in PUNCTUATION:
+            is_in_label = is_number[index] or len(word.text) == 1
     return kept
+
+
+def _with_spoken_zeros(words: Sequence[Word]) -> list[Word]:
+    """The words, with the "oh five" of "one point oh five" as the one number 05."""
+    merged: list[Word] = []
+    for word in words:
+        if word.text.isdecimal() and [each.text for each in merged[-2:]] in (["point", "oh"], ["point", "0"]):
+            merged[-1] = Word(f"0{word.text}", merged[-1].first, word.last)
+        else:
+            merged.append(word)
+    return merged
 
 
 def joined(key: str, word: str) -> str:

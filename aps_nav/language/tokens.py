@@ -11,6 +11,7 @@ from aps_nav.language.openers import OPENERS, from_first_verb
 MAX_CHARACTERS = 2000
 PUNCTUATION = (".", ",")
 
+MINUS = re.compile(r"(?<![\w-])[-−](?=\.?\d)")  # a sign, as in "Level -1", and no hyphen
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[.,]")
 _SENTENCE_ENDS = str.maketrans("!?;", "...")
 INVISIBLE = ("Cf", "Mn")  # byte-order marks, soft hyphens, accents
@@ -48,7 +49,7 @@ def tokenize(text: str) -> list[str]:
     if not letters.isascii():
         letters = "".join(c for c in letters if unicodedata.category(c) not in INVISIBLE)
     tokens: list[str] = []
-    for token in _TOKEN.findall(letters):
+    for token in _TOKEN.findall(MINUS.sub(" minus ", letters)):
         if token not in PUNCTUATION or (tokens and tokens[-1] not in PUNCTUATION):
             tokens.append(token)
     return tokens[:-1] if tokens and tokens[-1] in PUNCTUATION else tokens

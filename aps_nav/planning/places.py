@@ -16,6 +16,7 @@ from aps_nav.mapping.tags import FAR, in_sight, shape_of
 _BESIDE = 0.75  # metres by which a viewpoint may be farther from a tag than the nearest, and be there too
 _LONGEST_NAME = 24  # words
 _NUMBERED = re.compile(rf"\d+\b(?!( \d+)? ({'|'.join(METRES)})\b)")  # "Dock 4" is not "Dock", but "Dock 4 m on" is
+_LETTERED = re.compile(r"[b-hj-ln-rt-z]\b|a( [.,]| and\b| then\b|$)")  # "Room 4b" is not "Room 4"
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ def mentions(text: str, site: Site) -> list[Mention]:
     places, words = places_of(site), name_words(tokenize(text))
     found: list[Mention] = []
     for start, word in enumerate(words):
-        if found and word.first <= found[-1].last:
+        is_inside_label = start and word.text.isdecimal() and words[start - 1].text.isdecimal()  # the 5 of "1.5"
+        if is_inside_label or (found and word.first <= found[-1].last):
             continue
         key, best = "", None
         for end in range(start, min(start + _LONGEST_NAME, len(words))):
@@ -102,7 +104,8 @@ def mentions(text: str, site: Site) -> list[Mention]:
             if len(key) > places.longest:
                 break
             following = " ".join(later.text for later in words[end + 1 : end + 4])
-            if key in places.by_key and not _NUMBERED.match(following):
+            is_longer = _NUMBERED.match(following) or (key[-1].isdecimal() and _LETTERED.match(following))
+            if key in places.by_key and not is_longer:
                 best = words[end].last, places.by_key[key]
         if best:
             last, tags = best

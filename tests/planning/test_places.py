@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from aps_nav.errors import ApsError
+from aps_nav.language.commands import parse_commands
+from aps_nav.language.names import name_key
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping import naming
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_nav.mapping.naming import forget_place, name_place
 from aps_nav.mapping.site import Site, Tag
-from aps_nav.planning.places import mentions
+from aps_nav.planning.destinations import find_destination
+from aps_nav.planning.places import mentions, places_of
 
 NAMES = ("the Mail Room", "Dock 3", "Dock 4", "Dock 21", "Dock", "St. Mary's", "Room 2.14", "Lab 105", "Café", "走廊")
 
@@ -100,3 +103,35 @@ def test_a_bad_name_or_spot_changes_nothing(site, monkeypatch, name, x, cause):
 def test_forgetting_an_unknown_name_suggests_a_known_one(site):
     with pytest.raises(ApsError, match="did you mean 'the Mail Room'"):
         forget_place(site, "the male room")
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Room 1.05", "Room 1.5"), ("Room 1-05", "Room 1-5"), ("Room 1.5", "Room 1.50"), ("Room 1.1", "Room 11"),
+        ("B2.10", "B21.0"), ("Room G.05", "Room G.5"), ("Lab B05", "Lab B5"), ("Level -1", "Level 1"),
+        ("Room 1.05b", "Room 1.05"), ("Room 3.0.1", "Room 3.01"), ("1.5", "5"),
+    ],
+    ids=" ".join,
+)  # fmt: skip
+def test_labels_that_differ_in_a_digit_or_a_sign_are_different_names(site, pair):
+    site.tags = []
+    for number, name in enumerate(pair):
+        assert "is at" in name_place(site, name, 1 + 2 * number, 1)
+    for number, name in enumerate(pair):
+        assert [found.name for found in mentions(f"pass {name} and stop", site)] == [name]
+        [order] = parse_commands(f"go to {name}", lambda phrase: name_key(phrase) in places_of(site).by_key)
+        assert find_destination(site, order.phrase, "4").viewpoint == str(number)
+    forget_place(site, pair[0])
+    assert [tag.name for tag in site.tags] == [pair[1]] and not mentions(f"pass {pair[0]} and stop", site)
+
+
+@pytest.mark.parametrize("text", ["room 1-05", "room 01.05", "room one point oh five", "room one point zero five"])
+def test_a_label_may_be_spelled_in_other_ways(text):
+    assert name_key(text) == name_key("Room 1.05")
+
+
+def test_a_name_may_hold_the_word_stop_but_cannot_be_a_cry(site):
+    assert "is at" in name_place(site, "Bus stop", 1, 1)
+    with pytest.raises(ApsError, match="cannot be a name"):
+        name_place(site, "Halt", 1, 1)
