@@ -11,8 +11,9 @@ from aps_nav.bags.frames import Frames, flatten, frame_of
 from aps_nav.bags.recording import Recording
 from aps_nav.bags.topics import Choices, named, only
 from aps_nav.errors import ApsError
+from aps_nav.perception.calibrations import lens_of
 from aps_nav.perception.cameras import Lens
-from aps_nav.perception.encodings import lens_of, picture_of
+from aps_nav.perception.encodings import picture_of
 from aps_nav.perception.panorama import is_panorama
 from aps_nav.space.lasers import Mount, mount_of, parse_mount
 

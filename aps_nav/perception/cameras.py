@@ -11,6 +11,9 @@ from aps_nav.geometry import COLUMNS, ROWS, VIEW_FRAMES, VIEW_VFOV, VIEWS, optic
 from aps_nav.mapping.observation import Panorama
 from aps_nav.perception.panorama import PANORAMA_HEIGHT, check_rgb, is_panorama, stitch
 
+FISHEYE = "equidistant"  # the distortion model
+OFF_CENTRE = 0.2  # the share of half an image by which a whole sensor's principal point may miss its middle
+
 _JPEG_QUALITY = 92
 _SWEPT_HEIGHT = 768  # pixels; the backbone's views need no more
 _STRIDE = 0.85  # the most of its field of view by which a camera turns between frames
@@ -42,7 +45,9 @@ def decode(content: bytes) -> np.ndarray:
         picture = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
     except cv2.error:  # it is empty, or claims a size beyond OpenCV's limit
         picture = None
-    if picture is None:
+    # Older versions of OpenCV fill in a JPEG whose last scan has no end marker.
+    is_cut = content.startswith(b"\xff\xd8") and content.rfind(b"\xff\xd9") < content.rfind(b"\xff\xda")
+    if picture is None or is_cut:
         raise ApsError("a compressed image is neither JPEG nor PNG, or is cut short")
     return cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
 
@@ -59,34 +64,44 @@ class Lens:
 
     def __post_init__(self) -> None:
         is_usable = np.isfinite(self.matrix).all() and min(*self.matrix.diagonal(), self.width, self.height) > 0
-        if not is_usable or not _FIELDS[0] <= self.field <= _FIELDS[1]:
+        if not is_usable or not _FIELDS[0] <= self.field <= _FIELDS[1] or self.view[1] == 1:
             raise ApsError("the CameraInfo gives no field of view between 20° and 150°; calibrate the camera")
-        counts = (4,) if self.model == "equidistant" else (0, 4, 5, 8, 12, 14)
+        counts = (4,) if self.model == FISHEYE else (0, 4, 5, 8, 12, 14)
         if self.distortion.any() and len(self.distortion) not in counts:
             raise ApsError(f"the distortion model {self.model!r} cannot have {len(self.distortion)} coefficients")
 
     @property
+    def view(self) -> tuple[int, int]:
+        """The size of a rectified frame. Of a crop that is off centre, it is the part round the optical axis."""
+        size = np.array([self.width, self.height])
+        off = abs(2 * self.matrix[:2, 2] + 1 - size)
+        width, height = np.where(off > OFF_CENTRE * size, size - off, size).clip(1).astype(int).tolist()
+        return width, height
+
+    @property
     def field(self) -> float:
         """The horizontal field of view."""
-        return 2 * math.atan(self.width / 2 / self.matrix[0, 0])
+        return 2 * math.atan(self.view[0] / 2 / self.matrix[0, 0])
 
     @property
     def vertical_field(self) -> float:
         """The vertical field of view of a rectified frame."""
-        return 2 * math.atan(self.height / 2 / self.matrix[0, 0])
+        return 2 * math.atan(self.view[1] / 2 / self.matrix[0, 0])
 
     def rectify(self, frame: np.ndarray) -> np.ndarray:
         """A frame as an ideal camera would take it: centred, with square pixels and no distortion."""
         size, focal = (self.width, self.height), self.matrix[0, 0]
         if not math.isclose(frame.shape[1] / frame.shape[0], self.width / self.height, rel_tol=0.02):
             raise ApsError(
-                f"the image is {frame.shape[1]}×{frame.shape[0]}, but its CameraInfo is for {size[0]}×{size[1]}"
+                f"the image is {frame.shape[1]}×{frame.shape[0]}, but its CameraInfo is for {size[0]}×{size[1]}, "
+                "which has another shape; calibrate the camera at the size that it sends"
             )
-        ideal = np.array([[focal, 0, (self.width - 1) / 2], [0, focal, (self.height - 1) / 2], [0, 0, 1]])
-        is_fisheye = self.model == "equidistant" and len(self.distortion) == 4
+        width, height = self.view
+        ideal = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
+        is_fisheye = self.model == FISHEYE and len(self.distortion) == 4
         make_maps = cv2.fisheye.initUndistortRectifyMap if is_fisheye else cv2.initUndistortRectifyMap
         distortion = self.distortion if is_fisheye or self.distortion.any() else np.zeros(4)
-        x, y = make_maps(self.matrix, distortion, np.eye(3), ideal, size, cv2.CV_32FC1)
+        x, y = make_maps(self.matrix, distortion, np.eye(3), ideal, self.view, cv2.CV_32FC1)
         resized = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
         return cv2.remap(resized, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 

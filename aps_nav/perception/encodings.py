@@ -1,4 +1,4 @@
-"""Pictures and lenses from `sensor_msgs`, of rclpy or of a bag. `cv_bridge` does not work with numpy 2."""
+"""Pictures from `sensor_msgs`, of rclpy or of a bag. `cv_bridge` does not work with numpy 2."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from aps_nav.errors import ApsError
-from aps_nav.perception.cameras import Lens, decode
+from aps_nav.perception.cameras import decode
 
 # OpenCV names a mosaic by its second row and column, and ROS by its first.
 _MOSAICS = {
@@ -29,6 +29,7 @@ _LAYOUTS = {
     **dict.fromkeys(["yuv422", "uyvy"], (2, cv2.COLOR_YUV2RGB_UYVY)),
     **dict.fromkeys(["yuv422_yuy2", "yuyv"], (2, cv2.COLOR_YUV2RGB_YUY2)),
 }
+_SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
 _DEPTH_ENCODINGS = ("16UC1", "32FC1")  # REP-118
 _SENSOR_BITS = (10, 12, 14, 16)  # that a driver may put into the low end of 16
 
@@ -41,15 +42,9 @@ def picture_of(image: Any) -> np.ndarray:
     is_disguised = encoding == "mono16" and "depth" in image.header.frame_id
     if encoding in _DEPTH_ENCODINGS or "compressedDepth" in label or is_disguised:
         raise ApsError(f"this is a depth image ({label}); choose the topic of the camera's colour image")
-    return _unpack(image, encoding) if is_compressed else _read_raw(image)
-
-
-def lens_of(camera_info: Any) -> Lens:
-    """The calibration in a `CameraInfo`."""
-    matrix, distortion = np.array(camera_info.k, float).reshape(3, 3), np.array(camera_info.d, float)
-    if not matrix.any():
-        raise ApsError("the CameraInfo is all zeros; calibrate the camera, and give its driver the camera_info_url")
-    return Lens(int(camera_info.width), int(camera_info.height), matrix, distortion, camera_info.distortion_model)
+    if is_compressed:
+        return _unpack(image, encoding)
+    return _read_semi_planar(image) if encoding in _SEMI_PLANAR else _read_raw(image)
 
 
 def _unpack(image: Any, encoding: str) -> np.ndarray:
@@ -63,7 +58,9 @@ def _unpack(image: Any, encoding: str) -> np.ndarray:
 def _read_raw(image: Any) -> np.ndarray:
     encoding, height, width, step = image.encoding, int(image.height), int(image.width), int(image.step)
     if encoding not in _LAYOUTS:
-        raise ApsError(f"the camera's encoding is {encoding!r}; use RGB, BGR, mono, YUV 4:2:2 or Bayer, such as rgb8")
+        raise ApsError(
+            f"the camera's encoding is {encoding!r}; use RGB, BGR, mono, YUYV, NV12 or Bayer, such as rgb8"
+        )
     samples, conversion = _LAYOUTS[encoding]
     sample = np.dtype((">u2" if image.is_bigendian else "<u2") if encoding.endswith("16") else "u1")
     row, content = width * samples * sample.itemsize, np.frombuffer(image.data, np.uint8)
@@ -81,3 +78,20 @@ def _read_raw(image: Any) -> np.ndarray:
         bits = next(bits for bits in _SENSOR_BITS if brightest < 1 << bits)
         pixels = (pixels >> (bits - 8)).astype(np.uint8)
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+
+
+def _read_semi_planar(image: Any) -> np.ndarray:
+    """A plane of luma, and then half as many rows of the two chromas in turn."""
+    height, width, step = int(image.height), int(image.width), int(image.step)
+    what, rows = f"a {width}×{height} {image.encoding} image", height * 3 // 2
+    if not height or not width or height % 2 or width % 2:
+        raise ApsError(f"{what} cannot have that size; check the camera's driver")
+    content = np.frombuffer(image.data, np.uint8)
+    if len(content) == height * step == rows * width:  # the step counts the chroma too, to keep Image's rule of size
+        step = width
+    if step < width or len(content) != rows * step:
+        raise ApsError(
+            f"{what} with step {step} has {len(content)} bytes, but needs {rows} rows of {max(width, step)}; "
+            "check the camera's driver"
+        )
+    return cv2.cvtColor(content.reshape(rows, step)[:, :width], _SEMI_PLANAR[image.encoding])

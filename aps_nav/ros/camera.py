@@ -11,8 +11,9 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from aps_nav.driving.stamps import check_stamp
 from aps_nav.errors import ApsError, NotYetError, RobotError
+from aps_nav.perception.calibrations import lens_of
 from aps_nav.perception.cameras import Lens
-from aps_nav.perception.encodings import lens_of, picture_of
+from aps_nav.perception.encodings import picture_of
 from aps_nav.ros import names
 from aps_nav.ros.diagnostics import type_name, why_silent
 from aps_nav.ros.messages import seconds_of

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aps_nav.errors import ApsError
-from aps_nav.perception.encodings import lens_of, picture_of
+from aps_nav.perception.encodings import picture_of
 
 COLOUR = (200, 90, 30)
 PICTURE = np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8)
@@ -89,7 +89,9 @@ def test_a_compressed_picture_is_read_whole_or_not_at_all(suffix, label):
         (compressed(np.ones((4, 4), "u2"), ".png", "16UC1; png compressed "), "depth image"),
         (raw(PICTURE, "rgb8", data=b"abc"), "has 3 bytes, but needs 6 rows of 24"),
         (raw(PICTURE, "rgba8"), "needs 6 rows of 32"),
-        (raw(PICTURE, "nv21"), "encoding is 'nv21'"),
+        (raw(PICTURE, "nv24"), "encoding is 'nv24'"),
+        (raw(PICTURE[..., 0], "nv21"), "has 48 bytes, but needs 9 rows of 8"),
+        (raw(PICTURE[:3, :, 0], "nv12"), "cannot have that size"),
         (raw(np.ones((2, 3, 2), "u1"), "yuyv"), "cannot have that size"),
     ],
 )
@@ -99,7 +101,7 @@ def test_what_is_no_picture_is_named(image, cause):
 
 
 @given(
-    st.sampled_from(["rgb8", "bgra16", "mono8", "yuyv", "bayer_rggb8", "bayer_gbrg16"]),
+    st.sampled_from(["rgb8", "bgra16", "mono8", "yuyv", "nv12", "bayer_rggb8", "bayer_gbrg16"]),
     st.tuples(st.integers(0, 4), st.integers(0, 4), st.integers(0, 33), st.sampled_from([0, 0, 0, 1])),
 )
 def test_any_size_gives_a_picture_or_a_message(encoding, sizes):
@@ -111,9 +113,12 @@ def test_any_size_gives_a_picture_or_a_message(encoding, sizes):
         assert encoding in str(error)
 
 
-def test_a_calibration_is_read_and_one_of_zeros_is_named():
-    info = SimpleNamespace(width=640, height=480, k=[320, 0, 320, 0, 320, 240, 0, 0, 1], d=[], distortion_model="")
-    assert lens_of(info).field == pytest.approx(np.pi / 2)
-    info.k = np.zeros(9)
-    with pytest.raises(ApsError, match="all zeros; calibrate"):
-        lens_of(info)
+@pytest.mark.parametrize("encoding", ["nv12", "nv21"])
+@pytest.mark.parametrize(("padding", "step"), [(0, 8), (4, 12), (0, 12)], ids=["tight", "padded", "step with chroma"])
+def test_semi_planar_chroma_is_read_in_its_order(encoding, padding, step):
+    red, blue = (81, 90, 240), (41, 240, 110)  # Y, U and V by BT.601
+    luma = np.repeat([red[0], blue[0]], 16).reshape(4, 8)
+    chroma = [np.tile(colour[1:] if encoding == "nv12" else colour[:0:-1], 4) for colour in (red, blue)]
+    picture = picture_of(raw(np.vstack([luma, *chroma]).astype(np.uint8), encoding, padding, height=4, step=step))
+    assert picture.shape == (4, 8, 3)
+    assert np.allclose(picture[:2], (255, 0, 0), atol=2) and np.allclose(picture[2:], (0, 0, 255), atol=2)
