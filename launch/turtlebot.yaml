@@ -1,4 +1,5 @@
 # For a TurtleBot-class robot, with TF from SLAM or AMCL. Read docs/robot.md first, and measure your own robot.
+# turtlebot3.yaml and turtlebot4.yaml have the values of those two.
 #   ros2 launch aps_nav explore.launch.py robot:=real params_file:=launch/turtlebot.yaml site:=DIR boundary:=FILE
 /**:
   ros__parameters:
