@@ -17,11 +17,13 @@ from aps_nav.errors import ApsError, NotYetError
 from aps_nav.geometry import Point, Pose
 from aps_nav.mapping.site import Site
 from aps_nav.space.cartographer import Cartographer
+from aps_nav.space.echoes import BlindLaserError, EchoReader
 from aps_nav.space.lasers import scan_of
 from aps_nav.space.registration import size_of
 from aps_nav.space.zones import Zones
 
 USED, UNPOSED, MALFORMED, LOST = "used", "had no pose at their stamps", "were malformed", "did not fit the map"
+BLIND = "had no echo, as from a covered or dead laser"
 
 _SCAN_PERIOD = 0.08  # seconds at least; the cartographer counts time in scans of about 10 Hz
 _GAP = 0.5  # seconds between scans, beyond which some were missed
@@ -45,7 +47,7 @@ class Drive:
     def __init__(self, site: Site, rig: Rig, robot_radius: float) -> None:
         self.scans: Counter[str] = Counter()
         self.shots = Shots()
-        self._rig, self._frames = rig, Frames()
+        self._rig, self._frames, self._echoes = rig, Frames(), EchoReader()
         self._cartographer = Cartographer(site, robot_radius, Zones(), guided=True)
         self._waiting: deque[_Waiting] = deque()
         self._laid_at, self._correction = (math.inf, math.inf), Pose()
@@ -106,7 +108,9 @@ class Drive:
     def _map(self, message: Any, stamp: float, pose: Pose) -> str:
         cartographer = self._cartographer
         try:
-            scan = scan_of(message, *self._rig.mount)
+            scan = self._echoes.read(scan_of(message, *self._rig.mount), pose)
+        except BlindLaserError:
+            return BLIND
         except ApsError:
             return MALFORMED
         correction = self._correction_at(stamp)

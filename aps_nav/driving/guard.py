@@ -12,25 +12,28 @@ MARGIN = 0.03  # metres kept free all round
 
 _AHEAD = math.cos(math.radians(60))
 _WIDEST_GAP, _DEAD_AHEAD = math.radians(35), math.radians(15)
+_PROBE = 0.06  # metres at a time towards a gap that may hold something dark, which keeps the robot at a creep
 _SEAM = math.radians(6)
 _BOW = 0.1  # metres ahead of the robot, from which on the laser must see the whole width of its path
 
 
 def free_distance(scan: Scan, since_scan: Pose, radius: float) -> float:
-    """Metres to the first echo in the robot's path. `since_scan` is how it has moved since the sweep.
+    """Metres to the first echo or dark thing in the robot's path. `since_scan` is how it has moved since the sweep.
 
     A laser that has a wide blind gap ahead vouches for no distance at all.
     """
     if is_blind(scan):
         return 0.0
-    x, y = since_scan.inverse().apply(scan.ends[scan.hits]).T
+    is_ahead = scan.directions[:, 0] > _AHEAD
+    x, y = since_scan.inverse().apply(scan.ends[scan.hits | (scan.dark & is_ahead)]).T
     # What is within the margin already must not trap the robot, so it counts only if it would be touched.
     reach = np.where(np.hypot(x, y) > radius + MARGIN, radius + MARGIN, radius)
     in_path = (x > 0) & (abs(y) < reach)
-    if (scan.too_close & (scan.directions[:, 0] > _AHEAD)).any():
+    if (scan.too_close & is_ahead).any():
         return 0.0
     gaps = x[in_path] - np.sqrt(reach[in_path] ** 2 - y[in_path] ** 2)
-    return max(0.0, float(gaps.min(initial=scan.ranges.max())))
+    most = _PROBE if (scan.doubtful & is_ahead).any() else scan.reach
+    return max(0.0, float(gaps.min(initial=most)))
 
 
 def check_view(angles: np.ndarray, mount: Pose, radius: float) -> None:
@@ -52,5 +55,5 @@ def check_view(angles: np.ndarray, mount: Pose, radius: float) -> None:
 
 def is_blind(scan: Scan) -> bool:
     """Something that returns no light leaves a gap of invalid beams, which widens as the robot nears it."""
-    angles = np.sort([-math.pi, math.pi, *np.arctan2(scan.directions[:, 1], scan.directions[:, 0])])
+    angles = np.sort([-math.pi, math.pi, *scan.bearings])
     return bool(((np.diff(angles) > _WIDEST_GAP) & (angles[:-1] < _DEAD_AHEAD) & (angles[1:] > -_DEAD_AHEAD)).any())

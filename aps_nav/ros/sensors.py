@@ -1,5 +1,7 @@
 """The laser and the pose, which the driver and the graph builder both read."""
 
+import contextlib
+import threading
 import time
 from collections import deque
 
@@ -17,6 +19,7 @@ from aps_nav.ros.messages import seconds_of
 from aps_nav.ros.node import StackNode
 from aps_nav.ros.poses import PoseSource, TfPoses, TopicPoses
 from aps_nav.ros.tf import Tf
+from aps_nav.space.echoes import EchoReader
 from aps_nav.space.lasers import Mount, angles_of, mount_of, parse_mount, scan_of
 from aps_nav.space.scan import Scan
 
@@ -37,6 +40,8 @@ class Sensors:
         self.poses: PoseSource = TopicPoses(node, pose_topic) if pose_topic else TfPoses(node, self._tf)
         self._scans: deque[LaserScan] = deque(maxlen=_KEPT_SCANS)
         self._changed: dict[str, tuple[float, float]] = {}  # each input's last stamp, and when it was first seen
+        self._echoes, self._reading = EchoReader(), threading.Lock()
+        self._last_read: tuple[LaserScan, Scan] | None = None  # the driver asks for each scan several times
         self._inbox = Inbox(node, LaserScan, self.scan_topic, qos_profile_sensor_data, self._receive)
 
     def _receive(self, message: LaserScan) -> None:
@@ -56,20 +61,23 @@ class Sensors:
         return f"{self.poses.name} gives ({x:.2f}, {y:.2f})"
 
     def check_laser(self) -> str:
-        """Raise unless the laser is alive, and its frame is known."""
-        return f"{self.scan_topic} gives {len(self.newest_scan().ranges)} valid beams"
+        """Raise unless the laser is alive and sees something, and its frame is known."""
+        scan = self.newest_scan()
+        return f"{self.scan_topic} gives {len(scan.ranges)} valid beams, {scan.hits.sum()} with an echo"
 
     def check_view(self, radius: float) -> str:
         """The same, and raise unless the laser looks where a robot of this radius drives."""
-        message, scan = self._newest()
+        message = self._newest()
         mount, is_upside_down = self._find_mount(message.header.frame_id)
         check_view(angles_of(message, is_upside_down), mount, radius)
         where = f"x={mount.x:.2f} y={mount.y:.2f} yaw={mount.yaw:.2f}{', upside down' if is_upside_down else ''}"
-        return f"{self.scan_topic} gives {len(scan.ranges)} valid beams, from {where}"
+        return f"{self.check_laser()}, from {where}"
 
     def newest_scan(self) -> Scan:
-        """The newest scan, whether or not its pose is known."""
-        return self._newest()[1]
+        """The newest scan that has a pose, or else the newest of all."""
+        with contextlib.suppress(NotYetError):
+            return self.scan()[0]
+        return self._read(self._newest(), None)
 
     def stamps(self) -> tuple[float, float]:
         """Of the newest scan and the newest pose, however old they are."""
@@ -81,26 +89,31 @@ class Sensors:
             raise NotYetError(f"no laser: {why_silent(self._node, self.scan_topic, LaserScan)}")
         return scans[-1]
 
-    def _newest(self) -> tuple[LaserScan, Scan]:
+    def _newest(self) -> LaserScan:
         newest = self._last_message()
         self._check_age("laser", self.scan_topic, seconds_of(newest.header.stamp))
-        return newest, self._read(newest)
+        return newest
 
     def scan(self) -> tuple[Scan, Pose]:
         """The newest scan at whose time the pose is known, and that pose."""
-        newest, scan = self._newest()
+        self._find_mount(self._newest().header.frame_id)
         self.pose()
         for message in reversed(list(self._scans)):
             stamp = seconds_of(message.header.stamp)
             if stamp > 0 and (pose := self.poses.at(stamp)) is not None:
                 self._check_age("posed laser", self.scan_topic, stamp)
-                return scan if message is newest else self._read(message), pose
+                return self._read(message, pose), pose
         raise NotYetError(f"no pose is known at the stamps of {self.scan_topic}; check that both use one clock")
 
-    def _read(self, message: LaserScan) -> Scan:
+    def _read(self, message: LaserScan, pose: Pose | None) -> Scan:
         mount = self._find_mount(message.header.frame_id)
         try:
-            return scan_of(message, *mount)
+            if pose is None:
+                return self._echoes.read(scan_of(message, *mount), None)
+            with self._reading:
+                if not self._last_read or self._last_read[0] is not message:
+                    self._last_read = message, self._echoes.read(scan_of(message, *mount), pose)
+                return self._last_read[1]
         except ApsError as error:
             raise NotYetError(f"no laser: on {self.scan_topic}, {error}") from error
 

@@ -44,7 +44,7 @@ def mount_of(pose: Pose, tilt: float, frame: str) -> Mount:
 
 
 def scan_of(laser_scan: Any, mount: Pose, is_upside_down: bool) -> Scan:
-    """A message's beams in the base's frame."""
+    """A message's beams in the base's frame, for an `EchoReader` to read."""
     first, step, count = laser_scan.angle_min, laser_scan.angle_increment, len(laser_scan.ranges)
     least, most = laser_scan.range_min, laser_scan.range_max
     if not (np.isfinite([first, step, least, most]).all() and step and 0 <= least < most) or count > MAX_BEAMS:

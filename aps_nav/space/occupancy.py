@@ -147,9 +147,10 @@ def _outline(scan: Scan) -> np.ndarray:
     """(N, 2) the polygon that the beams swept. Between two beams it reaches only as far as the shorter."""
     if len(scan.ranges) < 2:
         return scan.origin[None]
-    yaws = np.arctan2(scan.directions[:, 1], scan.directions[:, 0])
+    yaws = scan.bearings
     steps = np.abs(wrap(np.roll(yaws, -1) - yaws))
-    ranges = np.where(scan.too_close, 0, np.minimum(scan.ranges, np.where(scan.hits, MAPPED_RANGE, _SILENT_RANGE)))
+    proves_nothing = scan.too_close | scan.dark | scan.doubtful
+    ranges = np.where(proves_nothing, 0, np.minimum(scan.ranges, np.where(scan.hits, MAPPED_RANGE, _SILENT_RANGE)))
     reach = np.minimum(ranges, np.roll(ranges, -1)) * (steps <= min(_GAP * np.median(steps), _WIDEST_STEP))
     sides = np.stack([scan.directions, np.roll(scan.directions, -1, axis=0)], axis=1)
     return scan.origin + (sides * reach[:, None, None]).reshape(-1, 2)

@@ -178,6 +178,14 @@ def late(topic):
     return lambda messages: restamped(messages, lambda own, seconds: seconds + 500 * (own == topic))
 
 
+def covered(messages):
+    return [
+        (seconds, topic, replace(message, ranges=0 * message.ranges.clip(0, 1)) if topic == "/scan" else message)
+        for seconds, topic, message in messages
+    ]
+
+
+WIDE_LENS = BEGAN, "/camera/camera_info", camera_info(0, np.array([[8.0, 0, 8], [0, 8, 4], [0, 0, 1]]), 8, 6)
 PHOTO, NO_LENS = np.zeros((6, 8, 3), np.uint8), (BEGAN, "/camera/camera_info", camera_info(0, np.zeros((3, 3)), 8, 6))
 ROLLED = Rotation.from_euler("x", math.pi / 4) * OPTICAL
 FAULTS = {
@@ -192,6 +200,8 @@ FAULTS = {
     "a depth image": lambda m: swap_camera(m, np.zeros((4, 8), np.float32), "32FC1"),
     "ordinary camera .* no CameraInfo": lambda m: swap_camera(m, PHOTO),
     "CameraInfo is all zeros": lambda m: [*swap_camera(m, PHOTO), NO_LENS],
+    "CameraInfo says 8×6, but .* 17×9": lambda m: [*swap_camera(m, PHOTO), WIDE_LENS],
+    "scans on /scan had no echo, as from a covered or dead laser": covered,
     "the laser and the pose use one clock": late("/scan"),
     "the camera and the pose use one clock": late(IMAGES),
     "not driven far enough": lambda m: m[:30],

@@ -8,6 +8,7 @@ from aps_nav.geometry import Position
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place
 from aps_nav.space.cartographer import Cartographer
+from aps_nav.space.echoes import EchoReader
 from aps_nav.space.scan import Scan
 from aps_sim.house import laser
 from aps_sim.house.base import Base
@@ -19,7 +20,7 @@ class HouseRobot:
     def __init__(self, base: Base, cartographer: Cartographer, sweep: Callable[[Base], Scan] = laser.scan) -> None:
         self.base, self.cartographer = base, cartographer
         self.seconds = 0.0
-        self._sweep = sweep
+        self._sweep, self._echoes = sweep, EchoReader()
 
     def locate(self) -> Place:
         """Say where the robot stands, and where it can go next."""
@@ -61,6 +62,6 @@ class HouseRobot:
             self._sense()
 
     def _sense(self) -> Scan:
-        scan = self._sweep(self.base)
+        scan = self._echoes.read(self._sweep(self.base), self.base.odometry)
         self.cartographer.update(scan, self.base.odometry)
         return scan
