@@ -58,9 +58,7 @@ def _unpack(image: Any, encoding: str) -> np.ndarray:
 def _read_raw(image: Any) -> np.ndarray:
     encoding, height, width, step = image.encoding, int(image.height), int(image.width), int(image.step)
     if encoding not in _LAYOUTS:
-        raise ApsError(
-            f"the camera's encoding is {encoding!r}; use RGB, BGR, mono, YUYV, NV12 or Bayer, such as rgb8"
-        )
+        raise ApsError(f"the camera's encoding is {encoding!r}; use RGB, BGR, mono, YUYV, NV12 or Bayer, such as rgb8")
     samples, conversion = _LAYOUTS[encoding]
     sample = np.dtype((">u2" if image.is_bigendian else "<u2") if encoding.endswith("16") else "u1")
     row, content = width * samples * sample.itemsize, np.frombuffer(image.data, np.uint8)
