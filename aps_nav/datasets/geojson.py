@@ -1,5 +1,6 @@
 """GeoJSON whose coordinates are metres in the map's frame."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -79,8 +80,14 @@ def _geometry(mapping: dict[str, Any]) -> shapely.Geometry:
 
 def _name(properties: dict[str, Any]) -> str:
     folded = {key.strip().lower(): value for key, value in properties.items()}
-    names = (str(folded[key]).strip() for key in _NAME_KEYS if isinstance(folded.get(key), str | int | float))
-    return next(filter(None, names), "").encode(errors="replace").decode()
+    names = (_plain(str(folded[key])) for key in _NAME_KEYS if isinstance(folded.get(key), str | int | float))
+    return next(filter(None, names), "")
+
+
+def _plain(name: str) -> str:
+    """A name as it would be typed: with composed accents, and one space for any blank or control character."""
+    name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    return " ".join("".join(" " if unicodedata.category(char) == "Cc" else char for char in name).split())
 
 
 def _tags(name: str, geometry: shapely.Geometry) -> Iterator[Tag]:

@@ -155,6 +155,11 @@ def test_shapes_of_every_kind_become_tags(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("name", ["Cafe\u0301 1", "Café\u00a01", "Café\r\n1\0", " Café \t1"])
+def test_a_name_is_kept_as_it_would_be_typed(tmp_path, name):
+    assert shapes_of(tmp_path, feature(POINT, name=name))[0].name == "Café 1"
+
+
 def test_a_lone_feature_a_bare_geometry_and_a_crossed_outline_are_read(tmp_path):
     assert shapes_of(tmp_path, feature(POINT, name="sofa", seats=2))[0].properties == {"name": "sofa", "seats": 2}
     [bow] = shapes_of(tmp_path, {"type": "Polygon", "coordinates": [[[0, 0], [2, 2], [2, 0], [0, 2]]]})
