@@ -1,11 +1,12 @@
 """Lays graphs on the Stata and Nav2 sample maps, checks them against the maps, and draws them.
 
-python benchmarks/maps.py --data DIR --pictures DIR
+python benchmarks/maps.py --data DIR [--speckle] [--pictures DIR]
 """
 
 import argparse
 import math
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -22,6 +23,7 @@ from aps_nav.space.layout import lay_graph
 
 ROBOT_RADIUS = 0.18
 MAPS = ["stata/floor1/map", "stata/floor8/map", "nav2_maps/depot", "nav2_maps/tb3_sandbox", "nav2_maps/warehouse"]
+SPECKLE = [("unknown", UNKNOWN, 0.01), ("occupied", OCCUPIED, 0.002), ("occupied", OCCUPIED, 0.01)]
 NEAR = 2.5  # metres
 PICTURE_SIDE = 1500
 
@@ -36,12 +38,13 @@ def clearances(site: Site, grid: Grid) -> np.ndarray:
 
 
 def share_near(site: Site, grid: Grid) -> float:
-    """The share of the largest drivable floor that is near a viewpoint."""
+    """The share of the largest drivable floor that is near a viewpoint of the graph's largest part."""
     labels, _ = ndimage.label(
         ndimage.distance_transform_edt(grid.cells == FREE) * grid.resolution > ROBOT_RADIUS + 0.15
     )
     spots = grid.centres(*np.nonzero(labels == np.bincount(labels[labels > 0]).argmax()))
-    return float((KDTree([position[:2] for position in site.positions.values()]).query(spots)[0] <= NEAR).mean())
+    largest = max(nx.connected_components(site.graph), key=len)
+    return float((KDTree([site.positions[name][:2] for name in largest]).query(spots)[0] <= NEAR).mean())
 
 
 def draw(site: Site, path: Path, trail: np.ndarray | None = None) -> None:
@@ -67,19 +70,46 @@ def draw(site: Site, path: Path, trail: np.ndarray | None = None) -> None:
     cv2.imwrite(str(path), image[::-1])
 
 
+def speckle_rows(data: Path, pictures: Path | None) -> None:
+    """Lay graphs on speckled copies of the furnished floor plans, and judge them by the clean plans."""
+    print(f"| speckle | viewpoints | floor within {NEAR} m of the largest part: mean, least | edges touching |")
+    print("|---" * 4 + "|")
+    plans = {path.parent.name: read_map(path) for path in sorted(data.glob("floor_plans/*/map.yaml"))}
+    for word, kind, rate in [("none", FREE, 0.0), *SPECKLE]:
+        counts, shares, gaps = [], [], []
+        for name, clean in plans.items():
+            hit = (np.random.default_rng(0).random(clean.cells.shape) < rate) & (clean.cells == FREE)
+            site = Site()
+            lay_graph(site, replace(clean, cells=np.where(hit, np.int8(kind), clean.cells)), ROBOT_RADIUS)
+            if pictures:
+                draw(site, pictures / f"{name}_{word}_{rate}.png")
+            counts.append(len(site))
+            gaps.append(clearances(site, clean))
+            shares.append(share_near(site, clean))
+        touching = np.concatenate(gaps) < ROBOT_RADIUS
+        print(
+            f"| {rate:.1%} {word} | {sum(counts)} | {np.mean(shares):.1%}, {min(shares):.1%} "
+            f"| {touching.sum()} of {len(touching)} |"
+        )
+
+
 def main() -> None:
     """Print one row a map."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder with stata/ and nav2_maps/")
+    parser.add_argument("--data", type=Path, required=True, help="a folder with stata/, nav2_maps/ and floor_plans/")
+    parser.add_argument("--speckle", action="store_true", help="measure speckled floor plans instead")
     parser.add_argument("--pictures", type=Path)
     arguments = parser.parse_args()
+    if arguments.speckle:
+        speckle_rows(arguments.data, arguments.pictures)
+        return
     print(f"| map | viewpoints | parts | degree | edge, m | edges touching | least clearance, m | in {NEAR} m | s |")
     print("|---" * 9 + "|")
     for name in MAPS:
         grid, site = read_map(arguments.data / f"{name}.yaml"), Site()
         began = time.process_time()
         lay_graph(site, grid, ROBOT_RADIUS)
-        seconds, graph, gaps = time.process_time() - began, site.graph, clearances(site, grid)
+        seconds, graph, gaps = time.process_time() - began, site.graph, clearances(site, site.grid or grid)
         label = name.removesuffix("/map").removeprefix("nav2_maps/").replace("/", "_")
         edge = np.mean([math.dist(*(site.positions[end] for end in edge)) for edge in graph.edges])
         print(

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Collection
+from heapq import heappop, heappush
 from itertools import pairwise
 
 import networkx as nx
 import numpy as np
 from scipy.spatial import KDTree
 
-from aps_nav.space.floor import AMPLE_SLACK, LEAST_SLACK, TIGHT_SLACK, WANTED_SLACK, Floor
+from aps_nav.space.floor import AMPLE_SLACK, LEAST_SLACK, ROUNDING, TIGHT_SLACK, WANTED_SLACK, Floor
 from aps_nav.space.paths import Ways, length_of, straighten
 
 LONGEST_EDGE = 4.0  # metres
@@ -122,7 +123,20 @@ class Draft:
         return spots[np.where(fits, scores, -np.inf).argmax()] if fits.any() else None
 
     def _is_within(self, first: str, second: str, metres: float) -> bool:
-        return second in nx.single_source_dijkstra_path_length(self.graph, first, metres)
+        """Whether the graph has so short a way. The search leaves out what could not lead there even in a line."""
+        goal, best, queue = self.spots[second].tolist(), {first: 0.0}, [(0.0, 0.0, first)]
+        while queue:
+            _, driven, name = heappop(queue)
+            if name == second:
+                return True
+            for other, edge in self.graph[name].items():
+                length = driven + edge["weight"]
+                if length <= metres and length < best.get(other, math.inf):
+                    left = math.dist(self.spots[other].tolist(), goal) if other in self.spots else 0.0
+                    if length + left <= metres + ROUNDING:
+                        best[other] = length
+                        heappush(queue, (length + left, length, other))
+        return False
 
     def _join(self, first: str, second: str) -> None:
         self.graph.add_edge(first, second, weight=math.dist(self.spots[first], self.spots[second]))

@@ -101,7 +101,7 @@ class Floor:
         reach, (height, width) = radius / self.resolution, self.slack.shape
         top, bottom = (min(max(math.ceil(end), 0), height) for end in (row - reach, row + reach))
         left, right = (min(max(math.ceil(end), 0), width) for end in (column - reach, column + reach))
-        distances = np.hypot(np.arange(top, bottom)[:, None] - row, np.arange(left, right) - column)
+        distances = np.sqrt((np.arange(top, bottom)[:, None] - row) ** 2 + (np.arange(left, right) - column) ** 2)
         return (slice(top, bottom), slice(left, right)), distances * self.resolution
 
     def nearest(self, mask: np.ndarray, point: np.ndarray, within: float) -> tuple[int, int] | None:

@@ -47,7 +47,8 @@ class FloorChoice:
 
     def __init__(self, floor: Floor, tags: Sequence[Tag]) -> None:
         self._floor, passable = floor, (floor.slack >= TIGHT_SLACK).view(np.uint8)
-        _, self._labels, self._boxes, _ = cv2.connectedComponentsWithStats(passable, connectivity=4)
+        count, labels, self._boxes, _ = cv2.connectedComponentsWithStats(passable, connectivity=4)
+        self._labels = labels.astype(np.min_scalar_type(count))
         self._areas = self._boxes[:, cv2.CC_STAT_AREA] * floor.resolution**2
         by_size = (1 + np.argsort(-self._areas[1:], kind="stable")).tolist()
         self._large = [label for label in by_size if self._areas[label] >= LEAST_ROOM]
@@ -65,7 +66,8 @@ class FloorChoice:
 
     def out_of_reach(self, viewpoints: Iterable[Sequence[float]]) -> OutOfReach:
         """The floors but the main one that are chosen or have a room's size, and the tags that have no floor."""
-        laid = {self._label_near(np.array(position[:2]), 2 * self._floor.resolution) for position in viewpoints}
+        points = np.reshape([position[:2] for position in viewpoints], (-1, 2))
+        laid = set(self._floor.grid.sample(self._labels, points, 0).tolist())
         main = next((label for label in self.chosen if label in laid), 0)
         floors = []
         for label in {*self.chosen, *self._large} - {main}:
@@ -95,6 +97,8 @@ class FloorChoice:
     def _floor_of(self, tag: Tag, chosen: set[int]) -> int:
         """The label of a tag's floor, or 0. A pocket under or inside furniture is no floor, if a real one is near."""
         spot = self._spot_of(tag)
+        if (own := int(self._floor.grid.sample(self._labels, spot, 0))) in chosen:
+            return own
         box, distances = self._floor.disc(spot, TAG_REACH)
         labels = np.where(distances <= TAG_REACH, self._labels[box], 0)
         found = [label for label in np.unique(labels).tolist() if label and self._areas[label] >= LEAST_CLOSET]
@@ -108,21 +112,18 @@ class FloorChoice:
         return found[0] if is_closet else real[0]
 
     def _spot_of(self, tag: Tag) -> np.ndarray:
-        """(2,) a point's own spot, a line's middle, or a spot of the floor that fills most of a region."""
-        if len(tag.outline) > 2:
-            low, high = np.min(tag.outline, axis=0), np.max(tag.outline, axis=0)
-            probes = low + _PROBES * (high - low)
-            probes = probes[shapely.contains_xy(shape_of(tag), *probes.T)]
-            labels = self._floor.grid.sample(self._labels, probes, 0)
-            if labels.any():
-                return probes[labels == np.bincount(labels[labels > 0]).argmax()][0]
-            outline = shapely.get_coordinates(shapely.segmentize(shape_of(tag), math.dist(low, high) / 20 or 1))
-            return outline[self._floor.slack_at(outline).argmax()]
-        return np.mean(tag.outline, axis=0)
-
-    def _label_near(self, spot: np.ndarray, within: float) -> int:
-        cell = self._floor.nearest(self._labels, spot, within)
-        return int(self._labels[cell]) if cell else 0
+        """(2,) the middle of a tag; or, for a large region, a spot of the floor that fills most of it or lies by it."""
+        corners = np.array(tag.outline)
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        if len(corners) <= 2 or math.dist(low, high) <= TAG_REACH:
+            return (low + high) / 2
+        shape, probes = shape_of(tag), low + _PROBES * (high - low)
+        probes = probes[shapely.contains_xy(shape, *probes.T)]
+        labels = self._floor.grid.sample(self._labels, probes, 0)
+        if labels.any():
+            return probes[labels == np.bincount(labels[labels > 0]).argmax()][0]
+        outline = shapely.get_coordinates(shapely.segmentize(shape, math.dist(low, high) / len(_PROBES)))
+        return outline[self._floor.slack_at(outline).argmax()]
 
     def _window(self, label: int, margin: float) -> tuple[tuple[slice, slice], np.ndarray]:
         """The box round a floor, with a margin in metres, and which of its cells are that floor's."""
@@ -138,6 +139,5 @@ class FloorChoice:
     def _swept_area(self, label: int) -> float:
         """Square metres of a floor, out to its walls."""
         reach = self._floor.robot_radius + TIGHT_SLACK + self._floor.resolution / 2
-        return float((distance_to(self._window(label, reach)[1], self._floor.resolution) <= reach).sum()) * (
-            self._floor.resolution**2
-        )
+        swept = distance_to(self._window(label, reach)[1], self._floor.resolution) <= reach
+        return float(swept.sum() * self._floor.resolution**2)

@@ -1,6 +1,7 @@
 """The white ground round a floor plan, which a map's format cannot tell from floor."""
 
 import math
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ WIDEST_OPENING = 5.0  # metres; a wider gap in an outer wall lets the ground in
 MOST_OPEN = 0.2  # the share of a building's outline that may be openings
 LEAST_BUILDING = 6.0  # square metres
 LEAST_BUILT = 1 / 3  # the share of the free cells amid the walls that is indoors, if the map is a building's plan
+LEAST_BUILT_IF_USED = 0.1  # enough if all that is wanted lies indoors; a title and a scale bar spread a plan out
 MAIN_SHARE = 2 / 3  # with less of the floor that opens on it in one building, the ground is the way between several
 DOORSTEP = 1.0  # metres from the indoor floor within which a spot belongs to the building
 
@@ -20,8 +22,8 @@ _FINEST = 0.05  # metres a cell; a finer grid is pooled
 _MOST_UNKNOWN = 0.1  # the share of a plan's border; a map that a robot drew has more
 
 
-def without_ground(grid: Grid, wanted: np.ndarray) -> Grid:
-    """The grid with any ground round its building unknown, unless one of the `wanted` spots (N, 2) is out there.
+def without_ground(grid: Grid, wanted: Iterable[Sequence[float]]) -> Grid:
+    """The grid with any ground round its building unknown, unless one of the `wanted` spots is out there.
 
     The ground is what a wide disc sweeps as it comes in over the map's border, so an open door does not let it in.
     """
@@ -34,10 +36,12 @@ def without_ground(grid: Grid, wanted: np.ndarray) -> Grid:
     solid = cv2.dilate((cells != FREE).view(np.uint8), np.ones((pooled, pooled), np.uint8), anchor=(0, 0))
     coarse = Grid(cells[::pooled, ::pooled], grid.resolution * pooled, grid.origin)
     walls = walls_among(solid[::pooled, ::pooled] > 0, coarse.resolution)
-    ground = _ground(walls, coarse.resolution) if walls.any() else None
+    spots = np.reshape(list(wanted), (-1, 2))
+    least_built = LEAST_BUILT_IF_USED if len(spots) else LEAST_BUILT
+    ground = _ground(walls, coarse.resolution, least_built) if walls.any() else None
     if ground is None:
         return grid
-    outside = wanted[coarse.sample(ground, wanted, False).astype(bool)]
+    outside = spots[coarse.sample(ground, spots, False).astype(bool)]
     indoors = ~ground & ~walls
     if len(outside) and (KDTree(coarse.centres(*np.nonzero(indoors))).query(outside)[0] > DOORSTEP).any():
         return grid
@@ -45,7 +49,7 @@ def without_ground(grid: Grid, wanted: np.ndarray) -> Grid:
     return Grid(np.where(ground & (cells == FREE), np.int8(UNKNOWN), cells), grid.resolution, grid.origin)
 
 
-def _ground(walls: np.ndarray, resolution: float) -> np.ndarray | None:
+def _ground(walls: np.ndarray, resolution: float, least_built: float) -> np.ndarray | None:
     """The cells that are outdoors, or None if the walls are not those of a building that stands on open ground."""
     left, bottom, width, height = cv2.boundingRect(walls.view(np.uint8))
     box = np.s_[bottom : bottom + height, left : left + width]
@@ -69,7 +73,7 @@ def _ground(walls: np.ndarray, resolution: float) -> np.ndarray | None:
     amid = np.zeros(near.shape, np.uint8)
     cv2.fillConvexPoly(amid, cv2.convexHull(cv2.findNonZero(near.view(np.uint8))), 1)
     indoors = (~near & ~outdoors).sum()
-    is_built = indoors >= max(LEAST_BUILDING / resolution**2, LEAST_BUILT * (amid.view(bool) & ~near).sum())
+    is_built = indoors >= max(LEAST_BUILDING / resolution**2, least_built * (amid.view(bool) & ~near).sum())
     ground[box] = outdoors
     return ground if is_built and max(entered, default=0) >= MAIN_SHARE * sum(entered) else None
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import cv2
 import networkx as nx
@@ -11,6 +12,7 @@ import numpy as np
 from aps_nav.errors import ApsError
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.site import Site
+from aps_nav.mapping.tags import shape_of
 from aps_nav.space.edges import LONGEST_EDGE, Draft
 from aps_nav.space.floor import LAID_FOR, LEAST_SLACK, TIGHT_SLACK, WANTED_SLACK, Floor, Limit
 from aps_nav.space.floor_choice import FloorChoice, OutOfReach
@@ -66,10 +68,9 @@ def lay_graph(site: Site, grid: Grid, robot_radius: float, allowed: Limit | None
 
 def tidied(grid: Grid, robot_radius: float, site: Site, robot: np.ndarray | None = None) -> Grid:
     """A given map without speckle, and without the ground round its building unless the site or robot is out there."""
-    spots = [np.mean(tag.outline, axis=0) for tag in site.tags] + [
-        site.positions[name][:2] for name in site.observations
-    ]
-    wanted = np.reshape(spots if robot is None else [*spots, robot], (-1, 2))
+    tagged = (shape_of(tag).representative_point().coords[0] for tag in site.tags)
+    visited = (site.positions[name][:2] for name in site.observations)
+    wanted = chain(tagged, visited, () if robot is None else [robot.tolist()])
     return despeckled(without_ground(grid, wanted), robot_radius)
 
 

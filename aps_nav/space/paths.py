@@ -36,7 +36,9 @@ class Ways:
         ]
         self.first, self.second = (np.concatenate([step[end] for step in steps]) for end in (0, 1))
         costs = np.concatenate([(toll[a] + toll[b]) * (length * floor.resolution / 2) for a, b, length in steps])
+        del steps, toll, across, along, square  # the search is where the memory of a whole import peaks
         lattice = csr_matrix((costs, (self.first, self.second)), shape=(count, count))
+        del costs
         starts = [node[cell] for cell in sources]
         self.cost, self._before, self.owner = dijkstra(lattice, False, starts, return_predecessors=True, min_only=True)
 

@@ -22,6 +22,8 @@ LOOK_FROM = 0.8  # how near to an opening into the unknown a lookout stands
 LOOK_REACH = 1.5  # an unvisited viewpoint this near to the opening will do
 LEAST_ROOM_AREA = 0.1  # square metres on which the robot's centre may stand
 
+_BATCH = 8192  # cells that are checked after each new viewpoint; checking all would take quadratic time
+
 
 class Placement:
     """Adds to `points` until they cover the cells of `area`. `reachable` holds all that the robot can get to."""
@@ -66,16 +68,11 @@ class Placement:
         floor, covered = self._floor, self._covered.reshape(-1)
         waiting = np.flatnonzero(self._spots & ~self._covered)
         waiting = waiting[np.argsort(-floor.slack.reshape(-1)[waiting], kind="stable")]
-        while len(waiting):
-            cell = divmod(int(waiting[0]), floor.slack.shape[1])
-            point = floor.centre(cell)
-            if floor.slack[cell] < OPEN_SLACK:
-                box, distances = self._flood(self._rooms, point, SHIFT)
-                spots = self._spots[box] & ~self._crowded[box] & np.isfinite(distances)
-                if spots.any():
-                    point = self._best(box, np.where(spots, floor.slack[box] - SHIFT_COST * distances, -np.inf))
-            self._add(point)
-            waiting = waiting[1:][~covered[waiting[1:]]]
+        for first in range(0, len(waiting), _BATCH):
+            batch = waiting[first : first + _BATCH]
+            while len(batch := batch[~covered[batch]]):
+                self._add(self._roomier(divmod(int(batch[0]), floor.slack.shape[1])))
+                batch = batch[1:]
 
     def at_openings(self, unvisited: list[np.ndarray]) -> None:
         """Put a lookout by each opening into the unknown that no unvisited viewpoint is near."""
@@ -97,6 +94,17 @@ class Placement:
                 self._add(self._best(box, np.where(spots, scores, -np.inf)))
             box, distances = self._flood(floor.free, opening, LOOK_REACH if spots.any() else floor.robot_radius)
             openings[box] &= np.isinf(distances)
+
+    def _roomier(self, cell: tuple[int, int]) -> np.ndarray:
+        """(2,) a cell's spot, or a near one that has more room."""
+        floor = self._floor
+        point = floor.centre(cell)
+        if floor.slack[cell] < OPEN_SLACK:
+            box, distances = self._flood(self._rooms, point, SHIFT)
+            spots = self._spots[box] & ~self._crowded[box] & np.isfinite(distances)
+            if spots.any():
+                return self._best(box, np.where(spots, floor.slack[box] - SHIFT_COST * distances, -np.inf))
+        return point
 
     def _add(self, point: np.ndarray) -> None:
         self.points.append(point)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
-from aps_nav.space.floor import COARSEST, TIGHT_SLACK, Floor, crop
+from aps_nav.space.floor import COARSEST, TIGHT_SLACK, Floor
 from aps_nav.space.speckle_odds import in_crowds, in_rows, is_chance_clump, speckle_rate
 
 LARGEST_SPECK = 4  # cells
@@ -39,22 +39,19 @@ def despeckled(grid: Grid, robot_radius: float) -> Grid:
 def _clear(grid: Grid, kind: int, robot_radius: float) -> None:
     """Free the specks of one kind, in place."""
     cells, clumps, sizes = _specks(grid.cells, kind)
-    rate = speckle_rate(grid.cells, cells[(_rings(grid.cells, cells) == FREE).all(axis=1)])
+    rings = _rings(grid.cells, cells)
+    rate = speckle_rate(grid.cells, cells[(rings == FREE).all(axis=1)])
     if not len(cells) or (kind == OCCUPIED and not rate):
         return
     is_stray = (kind == UNKNOWN) | is_chance_clump(sizes, rate)
+    if not rate:  # what leans on a wall is then that wall's ragged edge
+        is_stray &= ~np.isin(clumps, clumps[(rings == OCCUPIED).any(axis=1)])
     firsts = np.unique(clumps, return_index=True)[1]
     is_stray &= ~np.isin(clumps, clumps[firsts][in_rows(cells[firsts], rate, grid.resolution)])
     grid.cells[tuple(cells[is_stray].T)] = FREE
     is_doubtful = is_stray & ((sizes > 1) | (rate <= DENSE * grid.resolution**2))
     if is_doubtful.any() and not (kind == UNKNOWN and rate):
-        order = np.argsort(clumps[is_doubtful], kind="stable")
-        specks = np.split(cells[is_doubtful][order], np.flatnonzero(np.diff(clumps[is_doubtful][order])) + 1)
-        is_leg = (
-            in_crowds(grid, np.array([speck[0] for speck in specks]), rate) if rate else np.zeros(len(specks), bool)
-        )
-        for number in sorted(range(len(specks)), key=lambda number: (not is_leg[number], -len(specks[number]))):
-            _put_back_unless_in_the_way(grid, specks[number], kind, robot_radius, is_leg[number])
+        _put_back(grid, cells[is_doubtful], clumps[is_doubtful], kind, rate, robot_radius)
 
 
 def _specks(cells: np.ndarray, kind: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -81,18 +78,29 @@ def _rings(cells: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return cells[centres[:, :1] + _RING[:, 0], centres[:, 1:] + _RING[:, 1]]
 
 
-def _put_back_unless_in_the_way(grid: Grid, speck: np.ndarray, kind: int, robot_radius: float, is_leg: bool) -> None:
-    """Restore the freed cells (N, 2) of a speck, if the robot has a way round them."""
+def _put_back(grid: Grid, cells: np.ndarray, clumps: np.ndarray, kind: int, rate: float, robot_radius: float) -> None:
+    """Restore each clump of some freed cells (N, 2) that leaves the robot a way round it, the likeliest first."""
+    floor, order = Floor(grid, robot_radius), np.argsort(clumps, kind="stable")
+    specks = np.split(cells[order], np.flatnonzero(np.diff(clumps[order])) + 1)
+    firsts = np.array([speck[0] for speck in specks])
+    is_leg = in_crowds(grid, firsts, rate) if rate else np.ones(len(specks), bool)
+    for number in sorted(range(len(specks)), key=lambda number: (not is_leg[number], -len(specks[number]))):
+        if _fits(floor, grid.centres(*specks[number].T), is_leg[number]):
+            grid.cells[tuple(specks[number].T)] = kind
+
+
+def _fits(floor: Floor, spots: np.ndarray, is_leg: bool) -> bool:
+    """Whether the robot would have a way round a speck's cells (N, 2). If so, the floor's slack takes them in."""
     reach, slacks = (WAY_ROUND_LEG, [TIGHT_SLACK]) if is_leg else (WAY_ROUND, [TIGHT_SLACK, ROOMY_SLACK])
-    spots = grid.centres(*speck.T)
-    centre, margin = spots.mean(axis=0), reach + 2 * robot_radius + ROOMY_SLACK
-    floor = Floor(crop(grid, centre - margin, centre + margin), robot_radius)
-    box, distances = floor.disc(centre, reach + robot_radius)
+    centre = spots.mean(axis=0)
+    box, distances = floor.disc(centre, reach + floor.robot_radius)
     extent = np.hypot(*(spots - centre).T).max() + floor.resolution * 2**-0.5
     before = floor.slack[box]
-    after = np.minimum(before, distances - extent - robot_radius)
-    if not any(_comes_apart(before >= slack, after >= slack, floor.resolution) for slack in slacks):
-        grid.cells[tuple(speck.T)] = kind
+    after = np.minimum(before, distances - extent - floor.robot_radius)
+    if any(_comes_apart(before >= slack, after >= slack, floor.resolution) for slack in slacks):
+        return False
+    floor.slack[box] = after
+    return True
 
 
 def _comes_apart(before: np.ndarray, after: np.ndarray, resolution: float) -> bool:

@@ -77,6 +77,14 @@ def test_the_corner_that_a_tightly_cropped_plan_leaves_is_ground():
     assert len(site) > 8 and not within(site, 3, 3, 15, 15).any()
 
 
+def test_a_bent_region_and_a_far_title_do_not_bring_the_ground_back():
+    grid = plan(24, 20, (2, 2, 14, 4), (2, 4.1, 4, 14), ground=FREE)
+    site = Site()
+    site.tags = [Tag("corridor", ((2, 2), (14, 2), (14, 4), (4, 4), (4, 14), (2, 14)))]
+    lay_graph(site, paint(paint(grid, (2.5, 4, 3.5, 4.1), FREE), (16, 18, 22, 18.1), OCCUPIED), RADIUS)
+    assert len(site) > 8 and (within(site, 2, 2, 14, 4) | within(site, 2, 2, 4, 14)).all()
+
+
 def test_the_ground_round_a_turned_plan_gets_no_graph():
     origin = Pose(0, 0, 0.5)
     site, _ = laid(grid_of(plan(16, 14, (4, 4, 10, 9), ground=FREE).cells, CELL, origin))
