@@ -9,7 +9,7 @@ from rclpy.qos import DurabilityPolicy
 from aps_nav.driving.controller import PERIOD, Velocity
 from aps_nav.errors import NotYetError
 from aps_nav.ros import names
-from aps_nav.ros.diagnostics import type_name
+from aps_nav.ros.diagnostics import out_of_sight, type_name
 from aps_nav.ros.messages import header_now
 from aps_nav.ros.node import StackNode
 
@@ -30,7 +30,8 @@ class BaseTopic:
         """Raise unless something listens in a way that fits."""
         listeners = self._node.get_subscriptions_info_by_topic(self.name)
         if not listeners:
-            raise NotYetError(f"no base: {self.name} has no subscriber; start its driver, or set cmd_vel_topic")
+            advice = f"start its driver, or set cmd_vel_topic{out_of_sight(self._node)}"
+            raise NotYetError(f"no base: {self.name} has no subscriber; {advice}")
         wishes = [listener.qos_profile for listener in listeners if listener.topic_type == type_name(self.kind)]
         if not wishes:
             other = listeners[0].topic_type

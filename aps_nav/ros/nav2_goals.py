@@ -44,7 +44,7 @@ class Nav2Goals:
         self._is_halted, self._hold_until = False, -math.inf
         self._holding = node.create_timer(PERIOD, self._hold, clock=node.steady_clock)
         self._holding.cancel()
-        for name in _ACTIONS.values():  # under a Discovery Server, a node sees only the names that it asks for
+        for name in _ACTIONS.values():  # watched from the start, so that a goal is seen as soon as it is given
             self._watch(node.resolve_topic_name(name))
         node.create_timer(_SEARCH_PERIOD, self._find_renamed, clock=node.steady_clock)
 

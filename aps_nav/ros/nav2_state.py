@@ -9,6 +9,7 @@ from lifecycle_msgs.srv import GetState
 
 from aps_nav.errors import NotYetError
 from aps_nav.ros import names
+from aps_nav.ros.diagnostics import out_of_sight
 from aps_nav.ros.node import StackNode
 
 _PERIOD = 0.5  # seconds between questions
@@ -35,7 +36,8 @@ class Nav2State:
     def check(self) -> str:
         """Raise unless it is active."""
         if not self.is_offered():
-            raise NotYetError(f"no Nav2: no node offers {self.action}; start Nav2, or use controller:=direct")
+            advice = f"start Nav2, or use controller:=direct{out_of_sight(self._node)}"
+            raise NotYetError(f"no Nav2: no node offers {self.action}; {advice}")
         answer = self._answer
         if not answer or time.monotonic() - answer[0] > _MEMORY:
             raise NotYetError(f"no Nav2: the node that offers {self.action} has not said whether it is active")

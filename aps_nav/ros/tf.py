@@ -10,6 +10,7 @@ from rclpy.time import Time
 
 from aps_nav.errors import NotYetError
 from aps_nav.geometry import Pose, yaw_of_quaternion
+from aps_nav.ros.diagnostics import out_of_sight
 from aps_nav.ros.inbox import Inbox
 from aps_nav.ros.messages import seconds_of
 from aps_nav.ros.node import LATCHED_READER, StackNode
@@ -62,7 +63,8 @@ class Tf:
                 found = self._buffer.lookup_transform(parent, child, Time(seconds=stamp))
         except self._error as error:
             topic = self._node.resolve_topic_name("/tf")
-            cause = str(error).strip() if self._node.count_publishers(topic) else f"{topic} has no publisher"
+            silence = f"{topic} has no publisher{out_of_sight(self._node)}"
+            cause = str(error).strip() if self._node.count_publishers(topic) else silence
             raise NotYetError(f"{failure} ({cause}); publish it, {advice}") from error
         shift, turn = found.transform.translation, found.transform.rotation
         pose = Pose(shift.x, shift.y, yaw_of_quaternion(turn.x, turn.y, turn.z, turn.w))
