@@ -102,7 +102,7 @@ def test_a_bad_file_is_named_and_not_kept_and_the_rest_come(fault, fetch, server
     server.replies[FIRST] = [answer] * 9
     with pytest.raises(ApsError, match="1 of 4 files did not come"):
         fetch()
-    last = capsys.readouterr().err.splitlines()[-1]
+    last = capsys.readouterr().err.strip().splitlines()[-1]
     assert last.startswith(FIRST) and cause in last and last.endswith(f"{server.url}/{FIRST}")
     assert files_in(fetch.folder).keys() == FILES.keys() - {FIRST} and server.requests[FIRST] == tries
 
