@@ -44,7 +44,8 @@ def say(
     preview: Annotated[bool, Option("--preview", help="Show the route and its wording, and do not move.")] = False,
 ) -> None:
     """Send an instruction to the running stack, and wait for the result. Ctrl-C cancels it."""
-    from aps_nav.language.tokens import check_instruction, is_stop
+    from aps_nav.language.stops import is_stop
+    from aps_nav.language.tokens import check_instruction
 
     text = " ".join(words).encode(errors="replace").decode()
     if is_stop(text) and not preview:
