@@ -29,6 +29,8 @@ _LEAST_HIDDEN = math.radians(3), 0.08  # radians and metres of background that n
 _SAMPLES = np.geomspace(0.1, 8.0, 40)  # metres along a beam
 _RAYS = 24  # beams of a dark gap whose free length is worked out
 _UNEXPLAINED = 0.2  # the share of them that may have been clear all the way, if the dark thing is not new
+_NEARLY, _RECESS = 0.85, 0.3  # the share of the way that counts as all; metres from a gap's farther side to its back
+_NEAR_SURFACE, _BESIDE = 1.4, math.radians(15)  # metres, and radians from straight ahead
 
 
 def read_gaps(sweep: Sweep, recent: Sequence[Sweep] = (), earlier: Sequence[Sweep] = ()) -> Scan:
@@ -111,18 +113,21 @@ def _least_distances(sweep: Sweep, beams: np.ndarray, behind: np.ndarray, earlie
     """How near a dark thing can be along each of its beams: by its width, and by the floor that was seen free.
 
     A sweep that saw right through the thing's place is from before it came, so that one and all older are left out.
+    But a gap in a near surface beside the robot is taken for a dark patch of that surface.
     """
     scan, half = sweep.scan, min(len(beams) * sweep.step, math.pi) / 2
     nearest = min(_THINNEST * (1 / math.sin(half) - 1), scan.reach)
     rays = np.unique(np.linspace(0, len(beams) - 1, _RAYS).astype(int))
     samples = np.append(nearest, _SAMPLES[nearest < _SAMPLES])
     points = sweep.pose.apply(scan.origin + scan.directions[beams[rays], None] * samples[1:, None])
-    backgrounds = np.minimum(behind[rays], max(_flanks(scan, beams)) + 0.3)
+    flank = max(_flanks(scan, beams))
+    is_patch = flank < _NEAR_SURFACE and abs(scan.bearings[beams]).min() > _BESIDE
+    backgrounds = _NEARLY * np.minimum(behind[rays], flank + _RECESS) - _SAMPLES[0]
     is_free, lengths = np.zeros(points.shape[:2], bool), np.full(len(rays), nearest)
     for other in earlier:
         is_free |= other.crossed(points)
         cleared = samples[is_free.cumprod(axis=1).sum(axis=1)]
-        if (cleared >= 0.85 * backgrounds - 0.1).mean() > _UNEXPLAINED:
+        if not is_patch and (cleared >= backgrounds).mean() > _UNEXPLAINED:
             break
-        lengths = cleared
+        lengths = np.minimum(cleared, max(flank, nearest)) if is_patch else cleared
     return np.interp(np.arange(len(beams)), rays, lengths).clip(max=scan.reach)

@@ -108,6 +108,15 @@ def test_a_dark_thing_beside_the_way_is_passed_and_does_not_wear_away_the_wall_b
     assert robot.base.collisions == 0
 
 
+def test_a_patch_of_a_near_wall_that_stops_echoing_does_not_block_the_way_along_it(flat):
+    reader, base = EchoReader(), flat.robot(start=Pose(-1.6, 0.8, -math.pi / 2)).base
+    reader.read(laser.scan(base), Pose())
+    ranges = laser.measure(base)
+    ranges[110:150] = np.inf  # from 30° to 70° to the right, where the wall is 0.4 m away
+    scan = reader.read(Scan.of_ranges(ranges, laser.ANGLES, 0.15, 12), Pose())
+    assert scan.dark.sum() == 40 and free_distance(scan, Pose(), 0.18) > 2
+
+
 @pytest.mark.parametrize("value", [0.0, math.inf, -math.inf, math.nan])
 @pytest.mark.parametrize("has_worked", [False, True])
 def test_a_dead_or_covered_laser_is_named(flat, value, has_worked):
