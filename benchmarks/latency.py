@@ -34,7 +34,7 @@ TEXTS = (
 )
 DEFAULTS = {"adapt_steps": ADAPT_STEPS, "landmark_sources": "auto", "planner": "route", "refuse_unclear": False}
 DEFAULTS |= {"console": True, "console_port": 0}
-IDLE_SECONDS, STOPS = 20, 15
+IDLE_SECONDS = 20
 
 ros.PATIENCE = 1200
 
@@ -103,19 +103,6 @@ def time_to_motion(probe: ros.Probe, meter: Meter, commands: list[Twist], send: 
     return summary(seconds)
 
 
-def time_to_halt(probe: ros.Probe) -> str:
-    """From starting `aps-nav stop` until the stack is halted."""
-    seconds = []
-    for _ in range(STOPS):
-        began = time.monotonic()
-        with subprocess.Popen(command_line("stop", namespace=probe.namespace), stdout=subprocess.DEVNULL):
-            probe.phase("halted")
-            seconds.append(time.monotonic() - began)
-        probe.trigger("start")
-        probe.phase("ready")
-    return summary(seconds)
-
-
 def summary(seconds: list[float]) -> str:
     """In milliseconds."""
     first, middle, most = (1000 * figure for figure in (seconds[0], median(seconds), max(seconds)))
@@ -132,7 +119,6 @@ def measure(probe: ros.Probe, meter: Meter) -> None:
 
     for interface, send in (("the topic", probe.publish), ("aps-nav say", say)):
         print(f"  {interface} to motion: {time_to_motion(probe, meter, commands, send)}", flush=True)
-    print(f"  aps-nav stop to a halt: {time_to_halt(probe)}", flush=True)
     loads = meter.idle(probe)
     parts = ", ".join(f"{name} {load:.1f}" for name, load in loads.items())
     print(f"  idle: {sum(loads.values()):.1f}% of a core ({parts})", flush=True)

@@ -87,11 +87,12 @@ def plan_stack(
         raise ApsError(f"this benchmark runs only with robot:={_BENCHMARK_ROBOTS[benchmark]}")
     if robot != "matterport" and (values.get("data") or values.get("scan")):
         raise ApsError("data and scan name a Matterport building; add robot:=matterport")
-    shared = ["-r", f"__ns:={absolute_namespace(str(settings['namespace']))}"]
+    namespace = absolute_namespace(str(settings["namespace"]))
+    shared = ["-r", f"__ns:={namespace}"]
     if "tf_topic" in values:
         shared += ["-r", f"/tf:={values['tf_topic']}", "-r", f"/tf_static:={values['tf_topic']}_static"]
     if params_file := str(settings["params_file"]):
-        check_parameters(Path(params_file), absolute_namespace(str(settings["namespace"])), list(NODES), warn)
+        check_parameters(Path(params_file), namespace, list(NODES), warn)
         shared += ["--params-file", params_file]
     has_console = settings["console"] and not benchmark and computer != "server"
     nodes = (
@@ -102,7 +103,7 @@ def plan_stack(
     return [
         Process(
             node,
-            [*shared, "--log-level", f"{node}:={settings['log_level']}", *_overrides(node, values)],
+            [*shared, "--log-level", f"{_logger(namespace, node)}:={settings['log_level']}", *_overrides(node, values)],
             bool(settings["use_respawn"]) and node != benchmark,
             environment | announcing(node) | releasing(node),
         )
@@ -114,6 +115,11 @@ def argument_names(benchmark: str = "") -> list[str]:
     """The arguments of the stack, and of one benchmark."""
     others = set(BENCHMARKS) - {benchmark}
     return [name for name, argument in ARGUMENTS.items() if not (argument.nodes and others >= set(argument.nodes))]
+
+
+def _logger(namespace: str, node: str) -> str:
+    """ROS names a node's logger by its namespace too, with dots."""
+    return f"{namespace}/{node}".strip("/").replace("/", ".")
 
 
 def _overrides(node: str, values: Mapping[str, Value]) -> list[str]:

@@ -87,3 +87,9 @@ def test_a_peer_that_cannot_be_meant_is_refused(monkeypatch, given, message):
     monkeypatch.delenv("ROS_DISTRO", raising=False)
     with pytest.raises(ApsError, match=message):
         plan_stack(given)
+
+
+@pytest.mark.parametrize(("namespace", "logger"), [("", "driver"), ("lab/one", "lab.one.driver")])
+def test_the_log_level_is_set_for_the_logger_that_a_node_has_in_its_namespace(namespace, logger):
+    driver = plan_stack({"robot": "real", "namespace": namespace, "log_level": "error"})[0]
+    assert f"{logger}:=error" in driver.ros_arguments
