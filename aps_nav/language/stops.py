@@ -35,11 +35,15 @@ _WAY = _any(*HEADINGS - {"back"}, "(?<=go )back|(?<=come )back|a?round|through|p
 _LENGTH = _any(*METRES, "degrees")
 _LINK = _any(*PREPOSITIONS - {"for", "of", "off"}, "when|once|after|before|upon|facing|beneath|underneath|above|below")
 _OPENING = rf"(({OPENERS}|and|then|but|actually|instead) )*"
-_DIRECTS = re.compile(rf"(^|[.,!?] |{_any('and|then|you|we|will|to', OPENERS)} |({_LINK}|^\w+ing) .{{0,60}}){_VERB}")
-_WHERE = re.compile(
+_DIRECTS = re.compile(  # a verb that commands, as in "now go" and not in "it is going to go"
+    rf"(^|[.,!?] |{_any('and|then', OPENERS)} |\b(you|we) ((?!t |not )\w+ ){{0,3}}|"
+    rf"({_LINK}(?<!to)|^\w+ing) .{{0,60}}){_VERB}"
+)
+_NO_PLACE = rf"(once|all|i|me|this(?! {_PLACE})|your|place|an?|the (spot|name)|sec\w*|min\w*|(?<=before )(you|it)) "
+_WHERE = re.compile(  # "at the door", and not "at once"
     r" ((right|just|there|here|and wait|immediately|directly|slightly|exactly|about|almost) )*"
-    rf"((inside|outside|half ?way|midway) |(?!with )({_LINK}|{_WAY}|close|short|\d+|one|two|three|a few) "
-    rf"(?!(once|all|this(?! {_PLACE})|your|place|an?|the (spot|name)|sec\w*|min\w*|moment|(?<=before )(you|it)) )\w)"
+    r"((inside|outside|half ?way|midway) |(?!with |until |till |to (?!the |your ))"
+    rf"({_LINK}|{_WAY}|close|short|\d+|one|two|three|a few) (?!{_NO_PLACE}|moment)\w)"
 )
 _SEQUEL = re.compile(r"\b((and|then) (, )?((just|finally|immediately|please|come to a( \w+)?) )*|don t |do not )$")
 _NAMED = re.compile(rf"\b(to|at|by|past) (the |(the )?(?!{_PLACE}|{_WAY}|a )\w+ )$")  # "go to the bus stop"
@@ -66,11 +70,13 @@ _DOUBT = re.compile(
     "[^ -~]|"
     + _any(
         r"no|nope|not|t|dont|cant|never|oh|wrong|enough|too|careful|watch|mind|help|slow|still|brakes?|off|away|clear|"
-        r"alone|(get|keep) out|you (re|ll) (?!doing)\w+|(it|that|there) (s|is) (an?|going|about)|"
-        r"(fall|hit|crash|danger|kill|shut|stopp|paus)\w*"
+        r"alone|easy|same|(take|leave|make) it|(get|keep) out|you (re|ll) (?!doing)\w+|"
+        r"(it|that|there) (s|is) (an?|going|about)|(fall|hit|crash|danger|kill|shut|stopp|paus)\w*"
     )
 )
-_HAZARD = re.compile(_any(r"stair\w*|steps?|edge|crazy|mad|blind|safe|wise|sure|see"))
+_LOADED = re.compile(  # words that turn a question into a warning or a plea
+    _any(r"stair\w*|steps?|edge|crazy|mad|blind|safe|wise|sure|see", r"i|(any|some)(one|body)|able|told|think")
+)
 
 
 def is_stop(text: str) -> bool:
@@ -122,11 +128,13 @@ def _is_cry(found: re.Match[str], follows_directions: bool) -> bool:
     line, (start, end) = found.string, found.span()
     before, after = line[max(start - _REACH, 0) : start], line[end : end + _REACH]
     is_shouted = re.match(r"[^.?]*!", after) is not None
-    if _SEQUEL.search(before) or (_WHERE.match(after) and (follows_directions or not is_shouted)):
-        return False  # "turn left and stop", "stop at the door"
+    if _SEQUEL.search(before) or _WHERE.match(after):  # "turn left and stop", "stop at the door"
+        return is_shouted and (not follows_directions or bool(_DOUBT.search(before)))
     if follows_directions and (_NAMED.search(before) or re.match(r" (sign|of |\d)", after)):
         return False
-    if not follows_directions or is_shouted or "!" in before or after.split()[:2].count(found[0]):
+    if not follows_directions or is_shouted or "!" in before or found[0] in after.split()[:2]:
+        return True
+    if re.match(r" (it|that|(right )?now|please) [.,?]", after):
         return True
     rest = re.split("[.,?] ", after)[0]
     goes_on = re.search(rf"^ in\w|{_PLACE}|{_VERB}|{_WAY}|{_LINK} the ", rest) and not _DOUBT.search(rest)
@@ -141,7 +149,7 @@ def _is_last_step(before: str, is_long: bool) -> bool:
     clause = re.split("[.,?] ", before.removesuffix(". ").removesuffix(", "))[-1]
     if is_long:
         is_step = re.search(rf"{_PLACE}|{_WAY}|{_VERB}|{_LINK}|{_LENGTH}|^(?!for ).*\b(the|a|stop|wait) ", clause)
-        return bool(_FORETOLD.search(before) or (is_step and not re.search(r"\b(no|oh|too) ", clause)))
+        return bool(_FORETOLD.search(before) or (is_step and not re.search(r"\b(no|oh|too|fall|crash) ", clause)))
     is_order = re.match(rf"{_OPENING}({_VERB}|{_LINK})", clause) and not _DOUBT.search(clause)
     names_a_goal = bool(re.search(rf"{_PLACE}|\d|\b(the|to|towards?) ", before))
     has_several_steps = len(re.findall(_VERB, before)) > 1
@@ -173,5 +181,5 @@ def _is_harmless_clause(words: str, mark: str) -> bool:
     if _DOUBT.search(words):
         return False
     if _QUESTION.match(words):
-        return mark != "!" and not _HAZARD.search(words)
+        return mark != "!" and not _LOADED.search(words)
     return bool(_ORDER.match(words) and (mark != "!" or re.search(r"\b(to|into) ", words)))

@@ -19,6 +19,8 @@ CRIES = [
     "Stop this instant", "Stop in the name of the law", "Stop on the spot", "Stop by the door!", "It won't stop",
     "freeze right there", "whatever you do, do not move", "quit driving about", "Stop! Go to the kitchen.",
     "Turn around! Stop! Stairs!", "bring it to a stop", "Look at the stairs, stop", "stop 5 seconds",
+    "stop to let her pass", "Get away from the stairs and stop!", "stop until I say so",
+    "It is going to go down the stairs and end up in the lobby, stop", f"{ROUTE} Stop it.",
     "Go to the kitchen, stop", "Go to the kitchen. STOP", "Go left, there is a child on the stairs, stop",
     f"{ROUTE} Stop!", f"{ROUTE} Oh no, stop", f"{ROUTE} Just stop.",
     f"{ROUTE} For the love of god stop", f"{ROUTE} I said stop", f"{ROUTE * 50} Stop!", f"Stop! {ROUTE * 50}",
@@ -40,6 +42,7 @@ DOUBTFUL = [
     "How do I switch this thing off?", "Do you see the stairs?", "Would you mind pausing?", "that'll do", "good grief",
     "great, you broke it", "not the kitchen", "go to the kitchen, there's a baby on the floor", "go to the hall стоп",
     "slow down and stop", "stop before the stairs", "stairs", "Help!", "door on your left", "ouch my foot",
+    "take it easy on the stairs", "how can I end this", "is anyone able to catch it",
     "heading for the stairs", "how about a rest", f"{ROUTE} No, don't", f"{ROUTE} Stop.", ROUTE * 50,
 ]  # fmt: skip
 HARMLESS = [
@@ -89,3 +92,4 @@ def test_no_words_before_a_shouted_stop_can_hide_it(filler, opening):
 def test_human_directions_are_seldom_taken_for_a_cry(shared_data):
     texts = [episode.instruction for episode in read_episodes(shared_data / "r2r" / "R2R_val_seen.json")]
     assert not any(is_stop(text) or is_pause(text) for text in texts)
+    assert sum(map(halts_motion, texts)) < 0.1 * len(texts)
