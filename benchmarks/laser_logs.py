@@ -1,6 +1,6 @@
-"""Feeds the Radish laser logs, with their raw odometry, to the cartographer.
+"""Feeds the Radish laser logs to the cartographer, with their raw odometry or with poses from scan matching.
 
-python benchmarks/laser_logs.py --data DIR [--pictures DIR] [--logs intel ...]
+python benchmarks/laser_logs.py --data DIR [--pictures DIR] [--logs intel ...] [--matched]
 """
 
 import argparse
@@ -14,6 +14,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+from laser_poses import matched_poses
 from maps import ROBOT_RADIUS, draw
 
 from aps_nav.errors import NotYetError
@@ -40,13 +41,13 @@ def read_log(path: Path) -> Iterator[tuple[Scan, Pose]]:
             yield Scan.of_ranges(ranges, angles, LEAST_RANGE, MOST_RANGE, base.inverse().compose(laser)), base
 
 
-def replay(path: Path, pictures: Path | None) -> str:
+def replay(path: Path, pictures: Path | None, is_matched: bool) -> str:
     """One row of the table. The viewpoints that the robot passes count as observed."""
     site = Site()
     cartographer = Cartographer(site, ROBOT_RADIUS, Zones())
     updates, locates, sizes, trail = [], [], [], []
     driven, located_at, lost, last = 0.0, -math.inf, 0, None
-    for scan, odometry in read_log(path):
+    for scan, odometry in matched_poses(read_log(path)) if is_matched else read_log(path):
         driven, last = driven + math.dist((last or odometry)[:2], odometry[:2]), odometry
         began = time.process_time()
         cartographer.update(scan, odometry)
@@ -80,13 +81,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="a folder with laser_logs/")
     parser.add_argument("--pictures", type=Path)
     parser.add_argument("--logs", nargs="+", choices=LOGS, default=LOGS)
+    parser.add_argument("--matched", action="store_true", help="give good poses, as SLAM would")
     arguments = parser.parse_args()
     print("| log | scans | driven, m | lost | viewpoints by quarter | in the largest part | million cells ", end="")
     print("| peak MB | ms a scan | ms to locate |\n" + "|---" * 10 + "|")
     for name in arguments.logs:
         with ProcessPoolExecutor(1) as pool:
             path = arguments.data / "laser_logs" / f"{name}.clf.bz2"
-            print(pool.submit(replay, path, arguments.pictures).result(), flush=True)
+            print(pool.submit(replay, path, arguments.pictures, arguments.matched).result(), flush=True)
 
 
 if __name__ == "__main__":

@@ -151,7 +151,7 @@ class Cartographer:
         """Bring all of the site up to date, and claim the last spot that was mapped. The robot may be lost by now."""
         self._laid_all = False
         self._refresh(here=self._rest)
-        self.claim(self._rest)
+        self._refresh(force=True, here=self._rest, must_claim=True)
 
     def coverage(self) -> Coverage:
         """How much of the known floor is in reach of the robot and of where it has looked round."""

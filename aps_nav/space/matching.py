@@ -26,6 +26,7 @@ _MIN_KNOWN = 0.6  # the share of the echoes that must be on mapped ground for a 
 _SAME_METRES, _SAME_RADIANS = 0.3, math.radians(10)
 _MARGIN = 0.15  # by which the best pose must outscore any other
 _OVERRULE = 0.1  # by which a pose elsewhere must outscore the one at a hint, to void it
+_SPOILED = 0.25  # metres of surface that a true correction may take off the walls, for each that it puts on them
 _PATCH = 0.25  # metres: surface is measured by counting the squares of this size that hold an echo
 
 
@@ -70,6 +71,16 @@ class Matcher:
         pose, _ = self._walls.fit(Surfaces(scan), guess)
         return pose, self.score(scan, pose)
 
+    def is_lured(self, scan: Scan, before: Pose, after: Pose) -> bool:
+        """Whether a correction follows something that moved, such as a door's leaf, and so leaves walls that fitted."""
+        points, on = scan.points, self.grid.resolution
+        old, new = (self._walls.distances(pose.apply(points), self._tolerance) for pose in (before, after))
+        spoiled, gained = (
+            surface_of(points[(old <= on) & np.isinf(new)]),
+            surface_of(points[(new <= on) & np.isinf(old)]),
+        )
+        return spoiled > max(_PATCH, _SPOILED * gained)
+
     def confirm(self, scan: Scan, hint: Pose) -> Pose | None:
         """The one pose near a person's rough `hint` that fits the scan, if there is one."""
         if not np.isfinite(hint).all():
@@ -108,7 +119,7 @@ class Matcher:
         on_floor = self.grid.sample(self.grid.cells, np.array(pose[:2]), UNKNOWN) == FREE
         echoes = pose.apply(scan.points)
         matched = echoes[np.isfinite(self._walls.distances(echoes, self._tolerance))]
-        surface, margin = _PATCH * len(np.unique(matched // _PATCH, axis=0)), best - rival
+        surface, margin = surface_of(matched), best - rival
         good = best >= proof.score and surface >= proof.surface
         alone = margin >= _MARGIN and margin * surface >= proof.lead
         return pose if good and alone and fixed and on_floor else None
@@ -122,6 +133,11 @@ class Matcher:
             shift = side * sideways[through]
             through[through] = (cells_along(self.grid, origin + shift, ends[through] + shift) == OCCUPIED).any(axis=1)
         return through
+
+
+def surface_of(points: np.ndarray) -> float:
+    """Roughly, the metres of surface on which points (M, 2) lie."""
+    return _PATCH * len(np.unique(points // _PATCH, axis=0))
 
 
 def _same(first: Pose, second: Pose) -> bool:

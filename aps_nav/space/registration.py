@@ -7,6 +7,7 @@ import numpy as np
 from aps_nav.geometry import Pose
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_nav.mapping.rays import cells_along
+from aps_nav.space.changes import compare
 from aps_nav.space.charts import agreement
 from aps_nav.space.matching import Matcher
 from aps_nav.space.occupancy import MAPPED_RANGE, Occupancy
@@ -20,9 +21,10 @@ _JOLT = 0.25  # a step that differs by this much from the last may be a jump
 _LEAP = 1.0  # a step this long is a jump, unless the scan says otherwise
 _NOISE = 0.035  # the matcher's own error: a smaller offset is no evidence of drift
 _SAME_PLACE = 0.5
+_AT_REST = 0.01
 # Counts of scans.
 _KEYFRAME_SCANS, _MATCHER_SCANS = 5, 50
-_LOST_AFTER = 10
+_LOST_AFTER, _CHANGE_SCANS = 10, 30
 _HINT_SCANS, _HINT_EVERY = 30, 5
 _SEARCH_EVERY, _SEARCH_AT_REST_EVERY = 10, 100  # the first grows with each failure, up to the second
 # Counts of keyframes.
@@ -31,6 +33,7 @@ _DRIFT_EVIDENCE, _DRIFT_MEMORY = 3, 60
 _CLEAR_GAIN, _TIE = 0.15, 0.03
 _USABLE, _GOOD, _STRICT = 0.4, 0.6, 0.85
 _CLASHING, _BEAM_SHARE = 0.4, 0.9  # shares of the beams, and of a beam's length that is checked for walls
+_RETURN_SURFACE, _RETURN_ODDS = 3.0, 2.0  # metres that must fit to end being lost, and more for each that does not
 _GAIN = 0.6  # the share of an offset that one keyframe corrects
 
 
@@ -63,6 +66,7 @@ class Registration:
         self._hint: tuple[Pose, int] | None = None  # the site_from_source that it implies, and its age
         self._early_hint: Pose | None = None
         self._was_localised = False
+        self._since_change = math.inf  # scans since one contradicted the grid only because the building has changed
         self._since_keyframe, self._since_matcher, self._since_search = _KEYFRAME_SCANS, 0, _SEARCH_AT_REST_EVERY
         self._misfits = self._offsets = self._drifting = self._searches = 0
 
@@ -88,8 +92,9 @@ class Registration:
             return True
         self._since_keyframe += 1
         self._since_matcher += 1
+        self._since_change += 1
         due = self._since_keyframe >= _KEYFRAME_SCANS or size_of(self._keyframe, self.pose) >= _KEYFRAME
-        if not self.localised or not (due or jolted or self._misfits):
+        if not self.localised or not (due or jolted or self._misfits or self._since_change == 1):
             return False
         self._register(scan, expected if jolted else None)
         self._keyframe, self._since_keyframe = self.pose, 0
@@ -128,16 +133,33 @@ class Registration:
             self._misfits = 0
             self._move_to(mended)
             return
+        if misfit and self._is_only_changed(scan, expected if jumped and expected else reported):
+            misfit, self._since_change = False, 0
         self._misfits = self._misfits + 1 if misfit else 0
         usable = score >= _USABLE
         if jumped and expected is not None:
             self._step = Pose()
             self._move_to(pose if usable else expected)
-        elif usable:
-            self._correct(pose, score - matcher.score(scan, reported) if size_of(pose, reported) > _NOISE else 0)
+        elif usable and size_of(pose, reported) <= _NOISE:
+            self._correct(pose, 0)
+        elif usable and not matcher.is_lured(scan, reported, pose):
+            self._correct(pose, score - matcher.score(scan, reported))
+
+    def _is_only_changed(self, scan: Scan, pose: Pose) -> bool:
+        """Whether a scan that contradicts the grid still bears the pose out, and fits no other place."""
+        seen = compare(scan, pose, self._matcher_at(pose).grid)
+        if (self._since_change == 1 and seen.upholds_pose) or (self._since_change <= _CHANGE_SCANS and seen.is_slight):
+            return True
+        if self._misfits < 2 or not seen.upholds_pose:  # a place nearby is looked for first
+            return False
+        assert self._occupancy.grid is not None
+        found = Matcher(self._occupancy.grid).search(scan)
+        return found is None or size_of(found, pose) <= _SAME_PLACE
 
     def _correct(self, matched: Pose, gain: float) -> None:
         """Move towards the matched pose, but only once the source has shown itself to be off."""
+        if gain <= _CLEAR_GAIN and size_of(self._keyframe, self.pose) < _AT_REST:
+            return  # a source does not drift while it stands, so what moved is in the building
         self._offsets = self._offsets + 1 if size_of(self.pose, matched) > _NOISE and gain > -_TIE else 0
         shown = self._offsets >= _DRIFT_EVIDENCE or gain > _CLEAR_GAIN
         self._drifting = _DRIFT_MEMORY if shown else max(self._drifting - 1, 0)
@@ -182,7 +204,10 @@ class Registration:
         assert source is not None and grid is not None
         self._since_search += 1
         moved = size_of(self._searched_at, source) > _KEYFRAME or self._was_localised
-        if self._since_search < min(_SEARCH_EVERY * self._searches if moved else math.inf, _SEARCH_AT_REST_EVERY):
+        wait = min(_SEARCH_EVERY * self._searches if moved else math.inf, _SEARCH_AT_REST_EVERY)
+        is_due = self._since_search >= wait
+        is_back = (is_due or self._since_search % _KEYFRAME_SCANS == 0) and self._is_back(scan)
+        if not (is_due or is_back):
             return False
         self._since_search, self._searched_at, self._searches = 0, source, self._searches + 1
         self._whole = self._whole or Matcher(grid)
@@ -196,4 +221,11 @@ class Registration:
         pose = found or (near if trusted and near and size_of(near, self.pose) <= _SAME_PLACE else None)
         if pose and (size_of(pose, self.pose) > _NOISE or not near):
             self._move_to(pose)
-        return pose is not None
+        return pose is not None or is_back
+
+    def _is_back(self, scan: Scan) -> bool:
+        """Whether a robot that got lost sees, once again, what the source's pose says that it should."""
+        if not self._was_localised:
+            return False
+        seen = compare(scan, self.pose, self._occupancy.around(np.array(self.pose[:2]), MAPPED_RANGE + _NEW_MATCHER))
+        return seen.upholds_pose and seen.kept >= _RETURN_SURFACE + _RETURN_ODDS * seen.changed
