@@ -14,16 +14,20 @@ from aps_nav.space.scan import Scan
 GATES = (0.4, 0.3, 0.2, 0.1, 0.1, 0.05, 0.05)  # metres at which a pair loses weight, in each round
 FACING = 0.5  # metres that a unit of difference between two normals counts for, in pairing
 REACH, SPACING, KEYFRAME, RANGE = 0.7, 0.12, 0.4, 20.0  # metres
+DOUBT, TURNS = 0.8, (0, -0.2, 0.2, -0.4, 0.4, -0.6, 0.6)  # a fit so much worse than the last is tried at these turns
 STIFFNESS = 0.3  # the number of pairs that the odometry is worth
 
 
 def matched_poses(log: Iterable[tuple[Scan, Pose]]) -> Iterator[tuple[Scan, Pose]]:
     """The log with better poses. The first echo of a surface is kept, so that a revisit is pulled back onto it."""
-    known, tree, last, pose, keyframe = np.empty((0, 4)), None, None, Pose(), Pose()
+    known, tree, last, pose, keyframe, share = np.empty((0, 4)), None, None, Pose(), Pose(), 0.0
     for scan, odometry in log:
         surfaces = Surfaces(scan)
-        if tree and last and odometry != last:
-            pose = fit(surfaces, pose.compose(last.inverse().compose(odometry)), tree)
+        if tree and last:
+            guess = pose.compose(last.inverse().compose(odometry))
+            before, (share, pose) = share, fit(surfaces, guess, tree)
+            if share < DOUBT * before:  # the odometry may be a scan or two late
+                share, pose = max(fit(surfaces, guess.compose(Pose(yaw=turn)), tree) for turn in TURNS)
         last = odometry
         if tree is None or size_of(keyframe, pose) > KEYFRAME:
             seen = placed(surfaces, pose)[np.hypot(*surfaces.points.T) < RANGE]
@@ -37,8 +41,8 @@ def placed(surfaces: Surfaces, pose: Pose) -> np.ndarray:
     return np.hstack([pose.apply(surfaces.points), FACING * Pose(yaw=pose.yaw).apply(surfaces.normals)])
 
 
-def fit(surfaces: Surfaces, pose: Pose, tree: cKDTree) -> Pose:
-    """Point-to-line ICP."""
+def fit(surfaces: Surfaces, pose: Pose, tree: cKDTree) -> tuple[float, Pose]:
+    """Point-to-line ICP: the share of the echoes that fit, and the pose."""
     for gate in GATES:
         seen = placed(surfaces, pose)
         gaps, pairs = tree.query(seen, distance_upper_bound=REACH)
@@ -49,4 +53,4 @@ def fit(surfaces: Surfaces, pose: Pose, tree: cKDTree) -> Pose:
         weighted = slopes.T / (1 + (errors / gate) ** 2) ** 2
         x, y, yaw = np.linalg.solve(weighted @ slopes + STIFFNESS * np.eye(3), -weighted @ errors).tolist()
         pose = Pose(pose.x + x, pose.y + y, math.remainder(pose.yaw + yaw, math.tau))
-    return pose
+    return float((np.abs(errors) < GATES[-1]).sum() / max(len(seen), 1)), pose
