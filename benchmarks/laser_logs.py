@@ -22,6 +22,7 @@ from aps_nav.geometry import Pose
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
 from aps_nav.space.cartographer import Cartographer
+from aps_nav.space.echoes import EchoReader
 from aps_nav.space.scan import Scan
 from aps_nav.space.zones import Zones
 
@@ -45,12 +46,13 @@ def replay(path: Path, pictures: Path | None, is_matched: bool) -> str:
     """One row of the table. The viewpoints that the robot passes count as observed."""
     site = Site()
     cartographer = Cartographer(site, ROBOT_RADIUS, Zones())
+    echoes = EchoReader()
     updates, locates, sizes, trail = [], [], [], []
     driven, located_at, lost, last = 0.0, -math.inf, 0, None
     for scan, odometry in matched_poses(read_log(path)) if is_matched else read_log(path):
         driven, last = driven + math.dist((last or odometry)[:2], odometry[:2]), odometry
         began = time.process_time()
-        cartographer.update(scan, odometry)
+        cartographer.update(echoes.read(scan, odometry), odometry)
         updates.append(time.process_time() - began)
         lost += not cartographer.localised
         if cartographer.localised and driven - located_at >= LOCATE_EVERY:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _LOG_PERIOD = 10.0  # seconds
 _DOORWAY_PATIENCE = 35.0  # seconds: longer than an edge stays closed after one failed drive
 _POSE_PATIENCE = 20.0  # seconds; SLAM gives no pose while it rebuilds its map
-_POSE_STALLED = re.compile("pose is stale|posed laser is stale|no pose is known at")
+_POSE_STALLED = re.compile("pose is stale|posed laser is stale|no pose is known at|had a TF error")
 _ROUNDS = 3
 _PAUSE = 0.4  # seconds between looks, when the robot waits for something or a person drives
 

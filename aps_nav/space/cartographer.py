@@ -16,7 +16,7 @@ from aps_nav.space.closures import Closures
 from aps_nav.space.coverage import measure_coverage
 from aps_nav.space.edges import LONGEST_EDGE
 from aps_nav.space.floor import Floor, Limit
-from aps_nav.space.layout import AREA_REACH, FLOOR_REACH, Job, check_radius, lay
+from aps_nav.space.layout import AREA_REACH, FLOOR_REACH, Job, check_radius, lay, tidied
 from aps_nav.space.registration import Registration
 from aps_nav.space.runs import clear_run, run_window
 from aps_nav.space.scan import Scan
@@ -112,7 +112,11 @@ class Cartographer:
         if not registration.settled:
             return
         if placed := self._charts.place(occupancy.chart or occupancy.grid, self.site_from_source):
-            (occupancy.merge if self._charts.is_growing and self._may_draw else occupancy.use_chart)(*placed)
+            chart, is_unmoved = placed
+            if self._charts.is_growing and self._may_draw:
+                occupancy.merge(chart, is_unmoved)
+            else:
+                occupancy.use_chart(tidied(chart, self._radius, self.site, self._here), is_unmoved)
             registration.on_new_chart(scan, self._charts.site_from_grid or Pose())
         if is_keyframe:
             occupancy.add(scan, self.pose, self._radius)

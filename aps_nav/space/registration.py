@@ -49,7 +49,8 @@ def _clashes(scan: Scan, pose: Pose, grid: Grid) -> bool:
     if not len(echoes) or not grid.cells.size:
         return False
     crossing = (cells_along(grid, laser, laser + _BEAM_SHARE * (echoes - laser)) == OCCUPIED).any(axis=1)
-    return bool((crossing | (grid.sample(grid.cells, echoes, UNKNOWN) == FREE)).sum() > _CLASHING * len(scan.ranges))
+    beams = max(scan.hits.sum(), len(scan.ranges) / 2)  # in an open hall, one person may give all the echoes
+    return bool((crossing | (grid.sample(grid.cells, echoes, UNKNOWN) == FREE)).sum() > _CLASHING * beams)
 
 
 class Registration:

@@ -40,7 +40,10 @@ def stays_put(robot, scenes):
 
 @pytest.mark.parametrize("swings", [(0, 1.6, 2), (0, 1.6, 10), (0, 1.6, 40), (1.6, 0, 10)])
 def test_a_door_that_swings_before_a_half_laser_neither_loses_the_robot_nor_turns_it(flat, swings):
-    robot, doors = type(flat)(LOBBY + CORRIDOR).robot(sweep=half_sweep), list(map(leaf, np.linspace(*swings)))
+    robot, doors = (
+        type(flat)([*LOBBY, *CORRIDOR, (6, -1.5, 6.1, 1.5)]).robot(sweep=half_sweep),
+        list(map(leaf, np.linspace(*swings))),
+    )
     stays_put(robot, doors[:1] * 15 + doors + doors[-1:] * 40)
     robot.locate()
     grid = robot.cartographer.site.grid

@@ -66,8 +66,8 @@ def test_a_robot_that_is_fenced_in_cannot_explore_until_the_way_is_clear(flat):
     assert "narrow" not in account(robot) and len(robot.cartographer.site.observations) > 5
 
 
-def test_a_laser_that_shows_nothing_is_a_fault(flat):
-    robot = flat.robot(sweep=lambda base: Scan.of_ranges(np.full(360, np.nan), laser.ANGLES, 0.1, 8))
+def test_a_laser_that_shows_almost_nothing_is_a_fault(flat):
+    robot = flat.robot(sweep=lambda base: Scan.of_ranges(laser.measure(base)[:8], laser.ANGLES[:8], 0.1, 8))
     with pytest.raises(RobotError, match=r"could not explore at all: .* the map ends with no wall"):
         account(robot)
 
