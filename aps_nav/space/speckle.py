@@ -44,8 +44,8 @@ def _clear(grid: Grid, kind: int, robot_radius: float) -> None:
     if not len(cells) or (kind == OCCUPIED and not rate):
         return
     is_stray = (kind == UNKNOWN) | is_chance_clump(sizes, rate)
-    if not rate:  # what leans on a wall is then that wall's ragged edge
-        is_stray &= ~np.isin(clumps, clumps[(rings == OCCUPIED).any(axis=1)])
+    if not rate:  # a longer streak is then a thing's shadow, and what leans on a wall is that wall's ragged edge
+        is_stray &= (sizes <= 2) & ~np.isin(clumps, clumps[(rings == OCCUPIED).any(axis=1)])
     firsts = np.unique(clumps, return_index=True)[1]
     is_stray &= ~np.isin(clumps, clumps[firsts][in_rows(cells[firsts], rate, grid.resolution)])
     grid.cells[tuple(cells[is_stray].T)] = FREE
