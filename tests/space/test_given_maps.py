@@ -205,3 +205,15 @@ def test_despeckling_only_frees_cells_and_joins_no_floors_across_a_wall(seed, re
     assert ((after == cells) | (after == FREE)).all()
     inner = ndimage.binary_erosion(np.ones_like(wall), iterations=4)
     assert (after[wall & inner] != FREE).all()
+
+
+def test_a_map_from_a_topic_loses_its_ground_and_its_speckle(flat):
+    true, robot = flat.grid(), flat.robot()
+    cells = np.pad(np.where(true.cells == UNKNOWN, np.int8(FREE), true.cells), 60)  # as if its grey were read as free
+    cells[80:100, 60:70] = FREE  # an open front door
+    chart = Grid(cells, CELL, (true.origin[0] - 3, true.origin[1] - 3))
+    robot.cartographer.use_grid(speckled(chart, UNKNOWN, 0.02))
+    robot.wait(1)
+    robot.locate()
+    site = robot.cartographer.site
+    assert within(site, -2.6, -2, 6, 3).all() and within(site, 2.1, -2, 6, 3).any() and nx.is_connected(site.graph)
