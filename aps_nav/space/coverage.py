@@ -69,7 +69,7 @@ def _beside(floor: Floor, centres: np.ndarray, metres: float) -> np.ndarray:
 def _pieces(mask: np.ndarray, least: float) -> np.ndarray:
     """The connected parts of a mask that have at least so many cells."""
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    return mask & (boxes[:, cv2.CC_STAT_AREA] >= least)[labels]
+    return mask & (boxes[:, cv2.CC_STAT_AREA] >= least).take(labels.astype(int))
 
 
 def _nearest(floor: Floor, mask: np.ndarray, other: np.ndarray) -> str:
