@@ -2,6 +2,7 @@
 
 import pytest
 
+from aps_nav.bags.recording import open_recording
 from aps_nav.datasets.episodes import read_episodes
 from aps_nav.datasets.features import convert_tsv
 from aps_nav.datasets.geojson import read_shapes
@@ -30,6 +31,12 @@ def test_windows_1252_is_named_with_the_words_at_fault(tmp_path, read, text):
     (path := tmp_path / "saved").write_text(text, encoding="cp1252")
     with pytest.raises(ApsError, match=r"saved.* is not in the encoding UTF-8 \(the byte 0xE9 in .*Caf� 2.*1252"):
         read(path)
+
+
+def test_a_bags_metadata_is_no_exception(tmp_path):
+    (tmp_path / "metadata.yaml").write_text("# Café 2\n", encoding="cp1252")
+    with pytest.raises(ApsError, match="not in the encoding UTF-8"), open_recording(tmp_path):
+        pass
 
 
 def test_utf_8_that_ends_within_a_letter_is_cut_short(tmp_path):

@@ -14,6 +14,7 @@ from rosbags.rosbag2 import Reader
 from rosbags.typesys import Stores, get_typestore
 
 from aps_nav.errors import ApsError
+from aps_nav.files import reading
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -88,10 +89,10 @@ def open_recording(path: Path) -> Iterator[Recording]:
 def _parts_of(path: Path) -> list[Path]:
     if not path.exists():
         raise ApsError(f"there is no bag at {path}")
-    if path.name == "metadata.yaml":
-        return [path.parent]
-    if (path / "metadata.yaml").exists():
-        return [path]
+    if (metadata := path if path.name == "metadata.yaml" else path / "metadata.yaml").exists():
+        with reading(metadata, "bag metadata"):  # the reader would call another encoding damage
+            metadata.read_text(encoding="utf-8")
+        return [metadata.parent]
     files = sorted(path.iterdir(), reverse=True) if path.is_dir() else [path]  # playing leaves both forms of a file
     parts = {name: file for file in files if (name := file.name.removesuffix(_PACKED)).endswith(_STORAGES)}
     if not parts:
