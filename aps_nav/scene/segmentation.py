@@ -1,24 +1,22 @@
 """Finds the rooms, corridors and doors of an occupancy grid. docs/rooms.md describes the method."""
 
-import math
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import shapely
 
 from aps_nav.mapping.grid import FREE, Grid
-from aps_nav.scene.door_model import door_probabilities
+from aps_nav.scene.door_model import door_log_odds
 from aps_nav.scene.floor_plan import Area, Door, FloorPlan
-from aps_nav.scene.gaps import Mesh, triangulate
-from aps_nav.scene.outlines import outlines_of
-from aps_nav.scene.regions import group_triangles
-from aps_nav.scene.structure import AROUND, CRACK, Structure, structure_of
+from aps_nav.scene.gaps import triangulate
+from aps_nav.scene.jambs import jambs_of, part_at_doors
+from aps_nav.scene.outlines import floors_of, is_corridor, outlines_of
+from aps_nav.scene.regions import group_triangles, paint
+from aps_nav.scene.structure import structure_of
 
-_LEAST_SHUT_ROOM = 1.4  # metres across; less floor that no door leads to is the inside of a wall or a cupboard
-_WIDEST_CORRIDOR = 3.5  # metres
-_CORRIDOR_ASPECT, _DEAD_END_ASPECT = 2.6, 4.5  # its least length, in widths, with several doors and with fewer
-_JUNCTIONS = 0.03  # the share of a corridor that may lie farther from its walls than those limits allow
+# Floor that no door leads to may be the inside of a wall or a crate, unless it has this much (in square metres)
+# that is this far (in metres) from its edge.
+_LEAST_SHUT_ROOM, _ELBOW_ROOM = 0.5, 0.45
 _SAME_ROOM = 0.5  # the share of the smaller of two outlines that they must have in common
 
 
@@ -30,33 +28,25 @@ def segment(grid: Grid, inside: np.ndarray | None = None) -> FloorPlan:
     mesh = triangulate(structure)
     if mesh is None:
         return FloorPlan()
-    probabilities = door_probabilities(structure, mesh.ends[mesh.gaps])
-    regions, edges = group_triangles(mesh, probabilities, structure.grid.resolution)
-    labels, sides = _painted(structure, mesh, regions), regions[mesh.sides[edges]]
-    visited = structure.grid.sample(labels, np.empty((0, 2)) if inside is None else inside, 0)
-    ground = _ground(grid, structure.grid, labels) - set(visited.tolist())
-    if ground and len(ground) < regions.max():
-        labels[np.isin(labels, list(ground))] = 0
-    reached = {*visited.tolist(), *sides.ravel().tolist()}
-    outlines = outlines_of(
-        labels,
-        structure.grid,
-    )
-    kept = [
-        label
-        for label, outline in outlines.items()
-        if label in reached or len(outlines) == 1 or not outline.buffer(-_LEAST_SHUT_ROOM / 2).is_empty
-    ]
-    ids = {label: number for number, label in enumerate(sorted(kept, key=lambda label: outlines[label].bounds), 1)}
+    log_odds = door_log_odds(structure, mesh.ends[mesh.gaps])
+    regions, edges = group_triangles(mesh, log_odds, structure.grid.resolution)
+    labels, sides = paint(structure, mesh, regions), regions[mesh.sides[edges]]
+    jambs = jambs_of(structure, mesh.ends[edges])
+    part_at_doors(labels, jambs, sides)
+
+    visited = set(structure.grid.sample(labels, np.empty((0, 2)) if inside is None else inside, 0).tolist())
+    ground = set(structure.grid.sample(labels, _free_corners(grid), 0).tolist()) - visited
+    floors = _rooms_among(floors_of(labels, structure.grid), visited.union(sides.ravel().tolist()), ground)
+    outlines = outlines_of(floors)
+    ids = {label: i for i, label in enumerate(sorted(outlines, key=lambda label: outlines[label].bounds), 1)}
+    ends = structure.grid.centres(jambs[..., 1], jambs[..., 0]).tolist()
     doors = tuple(
-        Door((ids[first], ids[second]), ((x0, y0), (x1, y1)))
-        for (first, second), ((x0, y0), (x1, y1)) in zip(
-            sides.tolist(), _jambs(structure, mesh.ends[edges]).tolist(), strict=True
-        )
+        Door((ids[first], ids[second]), (tuple(start), tuple(end)))
+        for (first, second), (start, end) in zip(sides.tolist(), ends, strict=True)
         if first in ids and second in ids
     )
-    counts = np.bincount([side for door in doors for side in door.sides], minlength=len(ids) + 1)
-    areas = (Area(i, outlines[label], _is_corridor(outlines[label], counts[i])) for label, i in ids.items())
+    counts = np.bincount(sides.ravel(), minlength=regions.max() + 1)
+    areas = (Area(i, outlines[label], is_corridor(outlines[label], counts[label])) for label, i in ids.items())
     return FloorPlan(tuple(areas), doors, len(ids))
 
 
@@ -85,40 +75,18 @@ def renumbered(plan: FloorPlan, earlier: FloorPlan) -> FloorPlan:
     return FloorPlan(tuple(areas), tuple(doors), last_id)
 
 
-def _painted(structure: Structure, mesh: Mesh, regions: np.ndarray) -> np.ndarray:
-    """Each floor cell's region. The triangles cover the core, from which the regions spread to the walls."""
-    labels = np.zeros(structure.floor.shape, np.uint16)
-    for triangle, region in zip(np.rint(mesh.triangles).astype(np.int32), regions.tolist(), strict=True):
-        if region:
-            cv2.fillConvexPoly(labels, triangle, (region,))
-    labels *= structure.floor
-    for _ in range(CRACK + 2):
-        np.copyto(labels, cv2.dilate(labels, AROUND), where=(labels == 0) & structure.floor.view(bool))
-    return labels
+def _free_corners(grid: Grid) -> np.ndarray:
+    """(N, 2) the map's corners that are free, as they are on the white ground round a drawn plan."""
+    rows, columns = np.array([[0, 0, 1, 1], [0, 1, 0, 1]]) * (np.array(grid.cells.shape)[:, None] - 1)
+    corners = grid.centres(rows, columns)[grid.cells[rows, columns] == FREE]
+    return corners if len(corners) > 1 else corners[:0]
 
 
-def _ground(grid: Grid, resampled: Grid, labels: np.ndarray) -> set[int]:
-    """The regions that no wall parts from a corner of the map, as with the white ground round a drawn plan."""
-    rows, columns = np.array([0, 0, -1, -1]), np.array([0, -1, 0, -1])
-    height, width = grid.cells.shape
-    corners = grid.centres(rows % height, columns % width)[grid.cells[rows, columns] == FREE]
-    return set(resampled.sample(labels, corners, 0).tolist()) - {0}
-
-
-def _jambs(structure: Structure, ends: np.ndarray) -> np.ndarray:
-    """The ends (D, 2, 2) of gaps in the site's frame, moved out from the thickened walls to the real ones."""
-    grid = structure.grid
-    outwards = ends - ends[:, ::-1]
-    outwards /= np.linalg.norm(outwards, axis=2, keepdims=True)
-    steps = np.arange(0.25, 2 * CRACK + 1, 0.5)
-    points = (ends[:, :, None] + outwards[:, :, None] * steps[:, None] + 0.5) * grid.resolution + grid.origin
-    on_floor = grid.sample(structure.floor, points, 0).astype(bool)
-    reach = np.where(on_floor.all(axis=2), CRACK + 0.5, on_floor.argmin(axis=2) / 2)
-    return (ends + outwards * reach[..., None] + 0.5) * grid.resolution + grid.origin
-
-
-def _is_corridor(outline: shapely.Polygon, doors: int) -> bool:
-    """Whether an outline is narrow for its length nearly everywhere."""
-    aspect = _CORRIDOR_ASPECT if doors > 1 else _DEAD_END_ASPECT
-    width = min(_WIDEST_CORRIDOR, math.sqrt(outline.area / aspect))
-    return bool(outline.buffer(-width / 2, quad_segs=2).area <= _JUNCTIONS * outline.area)
+def _rooms_among(floors: dict[int, shapely.Polygon], reached: set[int], ground: set[int]) -> dict[int, shapely.Polygon]:
+    """Leave out the ground, and what is both small and shut in; but never the only floor that a map has."""
+    rooms = {
+        label: floor
+        for label, floor in floors.items()
+        if label not in ground and (label in reached or floor.buffer(-_ELBOW_ROOM).area >= _LEAST_SHUT_ROOM)
+    }
+    return rooms or dict(sorted(floors.items(), key=lambda item: item[1].area)[-1:])

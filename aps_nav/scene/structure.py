@@ -17,7 +17,8 @@ _MARGIN = 4  # unknown cells round the floor
 _LEG = 0.65  # metres; whatever is no longer than this is a leg, a bin or a column
 _FURNITURE = 2.8  # metres; the longest table or sofa
 _WALL = 0.4  # metres; whatever is thinner than this, and longer than a leg, may be a piece of wall
-_SOLID = 0.7  # the share of its convex hull that a piece of furniture fills, and a corner of two walls does not
+_RACK = (0.7, 2.3)  # metres; whatever is this thick, and longer than a table, is a rack or a counter
+_SOLID = 0.85  # the share of its convex hull that a piece of furniture fills, and a corner of two walls does not
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +28,17 @@ class Structure:
     grid: Grid
     floor: np.ndarray  # free cells, and those under free-standing furniture
     core: np.ndarray  # the floor that is over `CRACK` cells from any wall
+    by_racks: np.ndarray  # the core's edge round free-standing racks, between which there are aisles and no doors
 
 
 def structure_of(grid: Grid) -> Structure:
     """Tell the walls, with what stands against them, from the floor. The grid must have a free cell."""
     grid = _resampled(grid)
     floor = (grid.cells == FREE).view(np.uint8)
-    cv2.drawContours(floor, _islands(floor, grid.resolution), -1, (1,), cv2.FILLED)
-    return Structure(grid, floor, cv2.erode(floor, AROUND, iterations=CRACK))
+    furniture, racks = _islands(floor, grid.resolution)
+    cv2.drawContours(floor, furniture, -1, (1,), cv2.FILLED)
+    by_racks = cv2.polylines(np.zeros_like(floor), racks, True, (1,), 4 * CRACK + 3)
+    return Structure(grid, floor, cv2.erode(floor, AROUND, iterations=CRACK), by_racks)
 
 
 def _resampled(grid: Grid) -> Grid:
@@ -47,25 +51,28 @@ def _resampled(grid: Grid) -> Grid:
     scale = grid.resolution / cell
     if not math.isclose(scale, 1, rel_tol=1e-6):
         cells = np.pad(cells, ((0, math.ceil(1 / scale)),) * 2, constant_values=UNKNOWN)  # so that a cell is left
-        how = cv2.INTER_AREA if scale < 1 else cv2.INTER_NEAREST_EXACT
+        how = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
         free, occupied = (
             cv2.resize((cells == kind) * np.uint8(255), None, None, scale, scale, how) for kind in (FREE, OCCUPIED)
         )
-        kinds = [occupied > 255 * min(scale, 1) / 3, free > 127]
+        kinds = [occupied > 255 * min(scale / 3, 0.4), free > 127]
         cells = np.select(kinds, [np.int8(OCCUPIED), np.int8(FREE)], np.int8(UNKNOWN))
     x, y = np.add(grid.origin, np.array([west, south]) * grid.resolution - _MARGIN * cell).tolist()
     return Grid(np.pad(cells, _MARGIN, constant_values=UNKNOWN), cell, (x, y))
 
 
-def _islands(free: np.ndarray, cell: float) -> list[np.ndarray]:
-    """The contours of the obstacles that have floor all round them, and are too small or too stout to be walls."""
+def _islands(free: np.ndarray, cell: float) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """The contours of furniture and of racks: what has floor all round it, and is too small or stout to be a wall."""
     contours, _ = cv2.findContours(1 - free, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    islands = []
+    furniture, racks = [], []
     for contour in contours:
         area = -cv2.contourArea(contour, oriented=True)  # negative for the contour of a hole in an obstacle
-        thickness, length = sorted((side + 1) * cell for side in cv2.minAreaRect(contour)[1])
-        if area < 0 or length > _FURNITURE or not contour.all():  # the last runs round the whole grid
+        if area < 0 or not contour.all():  # the latter runs round the whole grid
             continue
-        if length <= _LEG or (thickness >= _WALL and area >= _SOLID * cv2.contourArea(cv2.convexHull(contour))):
-            islands.append(contour)
-    return islands
+        thickness, length = sorted((side + 1) * cell for side in cv2.minAreaRect(contour)[1])
+        is_stout = thickness >= _WALL and area >= _SOLID * cv2.contourArea(cv2.convexHull(contour))
+        if length <= _LEG or (is_stout and length <= _FURNITURE):
+            furniture.append(contour)
+        elif is_stout and _RACK[0] <= thickness <= _RACK[1]:
+            racks.append(contour)
+    return furniture, racks
