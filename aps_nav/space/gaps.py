@@ -73,6 +73,8 @@ def hidden_surfaces(sweep: Sweep, others: Sequence[Sweep], receded: float = math
         blur = sweep.blur + other.blur + _DRIFT * abs(wrap(sweep.pose.yaw - other.pose.yaw))
         is_inside = (depths[beams] - blur) * distances > _NOISE + _DRIFT * math.dist(sweep.origin, other.origin)
         is_due = (beams >= 0) & (distances < farthest) & is_inside
+        if is_due.any():
+            is_due[is_due] = ~sweep.have_gone(other.surfaces[is_due], other.surfaces)
         np.minimum.at(behind, beams[is_due], distances[is_due])
     return behind
 

@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from aps_nav.geometry import Pose, wrap
 from aps_nav.space.scan import Scan
@@ -12,6 +13,7 @@ DROPOUT = math.radians(4.5)  # a run of beams without an echo that is no wider t
 
 _JUMP = 0.2  # metres between two echoes, above which they are of different things
 _PERSON = 0.6  # metres; what is no wider than this, and stands free, may walk away
+_HALF_A_DOOR, _LEAST_PASSED = 0.5, 6  # metres; and a count of echoes, which noise at a corner does not reach
 _AGREES, _AGREEING_SHARE, _LEAST_OVERLAP = 0.2, 0.5, 10  # metres, a share of the echoes, and a count of them
 
 
@@ -53,6 +55,12 @@ class Sweep:
         beams, distances = self.towards(points)
         errors = abs(distances - self.scan.ranges[beams])[(beams >= 0) & self.echoes[beams]]
         return len(errors) < _LEAST_OVERLAP or bool((errors < _AGREES).mean() >= _AGREEING_SHARE)
+
+    def have_gone(self, points: np.ndarray, surfaces: np.ndarray) -> np.ndarray:
+        """Whether each point (N, 2) is beside earlier surfaces that beams now pass, as on a door that has opened."""
+        beams, distances = self.towards(surfaces)
+        passed = surfaces[(beams >= 0) & self.echoes[beams] & (self.scan.ranges[beams] > distances + _JUMP)]
+        return (cdist(points, passed) < _HALF_A_DOOR).sum(axis=1) >= _LEAST_PASSED
 
     @cached_property
     def surfaces(self) -> np.ndarray:

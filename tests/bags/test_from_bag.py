@@ -96,8 +96,8 @@ def test_each_view_looks_the_way_that_it_should(camera, is_compressed, site_of, 
     site, _, _ = site_of(Robot(camera=camera, is_compressed=is_compressed, camera_yaw=0.7).messages())
     with closing(SiteStore(tmp_path / "site")) as store:
         for panorama in map(store.read_panorama, site.positions):
-            middles = cut_views(decode(panorama.jpeg), panorama.yaw, 129, 97)[:, 48, 64] - 127.0
-            is_lit = middles[:, :2].max(axis=1) > -100  # a view counts if most of it is covered
+            strips = cut_views(decode(panorama.jpeg), panorama.yaw, 129, 97)[:, 48, 62:67] - 127.0
+            middles, is_lit = strips[:, 2], (strips[..., :2].max(axis=2) > -100).all(axis=1)  # clear of the black
             errors = wrap(np.arctan2(middles[:, 1], middles[:, 0]) - VIEW_YAWS)[panorama.visible & is_lit]
             assert len(errors) == 36 if camera == "panoramic" else 2 <= len(errors) < 12
             assert abs(errors).max() < 0.06

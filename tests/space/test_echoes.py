@@ -108,6 +108,16 @@ def test_a_dark_thing_beside_the_way_is_passed_and_does_not_wear_away_the_wall_b
     assert robot.base.collisions == 0
 
 
+def test_a_door_that_opens_on_a_long_corridor_is_no_dark_thing(flat):
+    corridor = [*LOBBY, (1.1, 0.7, 12, 0.8), (1.1, -0.8, 12, -0.7)]
+    robot = robot_with("turtlebot3", type(flat)([*corridor, (1, -0.45, 1.05, 0.45)]), start=Pose(0.5))
+    robot.wait(1)
+    robot.base.house = type(flat)(corridor)
+    robot.wait(8)
+    assert cells_at(robot, np.linspace((0.3, 0), (2, 0), 40)) == {FREE}
+    robot.drive([(2, 0)])
+
+
 def test_a_patch_of_a_near_wall_that_stops_echoing_does_not_block_the_way_along_it(flat):
     reader, base = EchoReader(), flat.robot(start=Pose(-1.6, 0.8, -math.pi / 2)).base
     reader.read(laser.scan(base), Pose())
