@@ -20,18 +20,17 @@ def fit(features: np.ndarray, is_door: np.ndarray, epochs: int = EPOCHS) -> dict
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     inputs, targets = torch.from_numpy(features), torch.from_numpy(is_door).float()
-    layers = nn.ModuleList(map(nn.Linear, (inputs.shape[1], *HIDDEN), (*HIDDEN, 1)))
+    first, *rest = map(nn.Linear, (inputs.shape[1], *HIDDEN), (*HIDDEN, 1))
+    layers = nn.ModuleList([first, *rest])
     optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * -(-len(inputs) // BATCH))
     orders = [torch.from_numpy(order) for order in mirrors()]
     for epoch in range(epochs):
-        losses = []
+        losses: list[float] = []
         for batch in torch.randperm(len(inputs)).split(BATCH):
             mirror = orders[(len(losses) + epoch) % len(orders)]
-            values = nn.functional.linear(
-                inputs[batch].float(), layers[0].weight.index_select(1, mirror), layers[0].bias
-            )
-            for layer in layers[1:]:
+            values = nn.functional.linear(inputs[batch].float(), first.weight.index_select(1, mirror), first.bias)
+            for layer in rest:
                 values = layer(values.relu())
             loss = nn.functional.binary_cross_entropy_with_logits(values[:, 0], targets[batch])
             optimiser.zero_grad()

@@ -32,10 +32,10 @@ def furnish(
 
 def _cabinet(piece: np.ndarray, deepest: int, random: np.random.Generator) -> None:
     """A cupboard, pilaster, desk or bed against a wall, and often in a corner."""
-    view = np.rot90(piece, random.integers(4))
-    depth, length = random.integers(
-        *((4, 5), (12, 14)) if (kind := random.random()) < 0.2 else ((6, 12), (17, 50))
-    ).tolist()
+    view = np.rot90(piece, int(random.integers(4)))
+    kind = random.random()
+    least, most = ((4, 5), (12, 14)) if kind < 0.2 else ((6, 12), (17, 50))
+    depth, length = random.integers(least, most).tolist()
     if kind > 0.75:
         depth, length = int(random.integers(20, 44)), int(random.integers(11, 36))
     start = round(max(view.shape[1] - length, 0) * np.clip(random.uniform(-0.2, 1.2), 0, 1))
