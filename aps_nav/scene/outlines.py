@@ -116,7 +116,8 @@ def _without_holes(shape: shapely.Polygon, others: shapely.Geometry) -> shapely.
     is_block = ~shapely.is_empty(shapely.buffer(holes, -_WIDEST_ISLAND / 2))
     kept = holes[is_block | (shapely.area(shapely.intersection(holes, others)) > _STRAIGHT**2)]
     rings = np.array([shape.exterior, *shapely.get_exterior_ring(kept)], object)
-    first, second = minimum_spanning_tree(shapely.distance(rings[:, None], rings) + _HAIR).nonzero()
+    gaps = shapely.distance(rings[:, None].copy(), rings)  # older Shapely fails on an array beside a view of it
+    first, second = minimum_spanning_tree(gaps + _HAIR).nonzero()
     slits = shapely.buffer(shapely.shortest_line(rings[first], rings[second]), _HAIR, cap_style="square")
     return shapely.Polygon(_less(shapely.Polygon(rings[0], list(rings[1:])), shapely.union_all(slits)).exterior)
 
