@@ -17,7 +17,8 @@ async function preview() {
   const own = asked;
   note("text-note", "Planning…");
   // Whoever types "stop" or "wait" and presses Enter wants no preview.
-  if (await call("halts", { text: $("text").value }).catch(() => false)) {
+  const text = $("text").value.replaceAll("\0", " ").slice(0, 4000).toWellFormed(); // the server refuses a longer one
+  if (await call("halts", { text }).catch(() => false)) {
     clearPreview();
     return $("stop").click();
   }
