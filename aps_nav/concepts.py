@@ -15,7 +15,7 @@ class Concept:
     is_room: bool
     broader: str  # the concept of which this is a kind, as an armchair is a chair
     other_names: tuple[str, ...]
-    prompt: str  # the phrase by which an image-text model knows it
+    prompt: str  # the phrase by which an image-text model knows it; with none, it is looked for only when asked
     evidence_words: tuple[str, ...]  # that a camera reports for it; the navigator's weights were trained on them
     furnishings: tuple[str, ...]  # the things that give a room away
 
@@ -34,3 +34,5 @@ def _listed(text: str) -> tuple[str, ...]:
 
 
 CONCEPTS = _read()
+LOOKED_FOR = tuple(concept for concept in CONCEPTS.values() if concept.prompt)
+ROOM_KINDS = tuple(concept.name for concept in LOOKED_FOR if concept.is_room)

@@ -8,11 +8,11 @@ from transformers import AutoTokenizer
 
 from aps_nav.datasets.episodes import read_episodes
 from aps_nav.datasets.stata import read_floors
-from aps_nav.directions.meanings import ENCODER, write_meanings
 from aps_nav.language.encoder import encode_words
 from aps_nav.language.extractor import SHIPPED
 from aps_nav.language.lexicon import KINDS
 from aps_nav.language.tokens import tokenize
+from aps_nav.scene.word_vectors import ENCODER, write_meanings
 
 
 def main() -> None:

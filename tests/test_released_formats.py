@@ -8,6 +8,8 @@ import json
 import math
 import tarfile
 import zlib
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +18,13 @@ import pytest
 from aps_nav.datasets.features import open_features
 from aps_nav.directions.lessons import Lessons
 from aps_nav.directions.reader import load_reader
-from aps_nav.errors import RobotError
+from aps_nav.errors import ApsError, RobotError
 from aps_nav.mapping.naming import name_place
 from aps_nav.mapping.storage import SiteStore, read_site
 from aps_nav.models.checkpoint import load_models, load_state
 from aps_nav.perception.cameras import decode
+from aps_nav.perception.hub import fetch_folder
+from aps_nav.perception.phrases import SIGLIP, TEXT_FILES
 from aps_nav.planning.clausal import ClauseNavigator
 from aps_nav.planning.navigator import Situation
 from aps_nav.space.zones import zones_of_site
@@ -101,6 +105,23 @@ def test_a_site_can_be_written_to_and_loses_nothing(unpack):
         assert {"yaw": panorama.yaw, "crc32": zlib.crc32(panorama.jpeg)} == saved
         assert decode(panorama.jpeg).shape == (128, 256, 3) and panorama.visible.all()
     store.close()
+
+
+def test_a_site_gets_embeddings_from_its_panoramas_and_loses_nothing(unpack, capsys):
+    folder = unpack("site-1")
+    try:
+        fetch_folder(SIGLIP, TEXT_FILES)
+    except ApsError as error:
+        pytest.skip(str(error))
+    expected, (_, adapted) = read(folder / "expected.json"), read_site(folder)
+    with closing(SiteStore(folder)) as store:
+        names = sorted(store.panorama_viewpoints())
+        for name in names:  # one view each, so that this is quick
+            store.write_panorama(name, replace(store.read_panorama(name), visible=np.arange(36) == 12))
+    run_here("site", "rooms", folder)
+    site, kept = read_site(folder)
+    assert_whole(site, expected)
+    assert kept == adapted and all(site.observations[name].embeddings for name in names) and capsys.readouterr().out
 
 
 def test_a_site_and_its_weights_plan_to_a_named_place_and_a_taught_one(unpack, tmp_path, capsys):

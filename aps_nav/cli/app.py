@@ -4,6 +4,7 @@ import typer
 
 from aps_nav.cli.bench import bench
 from aps_nav.cli.clauses import clauses, train_clauses
+from aps_nav.cli.correct import correct_app
 from aps_nav.cli.data import data
 from aps_nav.cli.demo import demo
 from aps_nav.cli.doctor import doctor
@@ -34,4 +35,5 @@ for _command in (
 ):
     app.command()(_command)
 app.add_typer(place_app, name="place")
+app.add_typer(correct_app, name="correct")
 app.add_typer(site_app, name="site")

@@ -17,6 +17,9 @@ def export(
     map_out: Annotated[
         Path | None, Option(metavar="YAML", help="Also write the site's grid there, as a map in the graph's frame.")
     ] = None,
+    scene_out: Annotated[
+        Path | None, Option(metavar="GEOJSON", help="Also write the site's rooms, doors and things there.")
+    ] = None,
     frame: Annotated[str, Option(metavar="NAME", help="The TF frame that the site's frame is, for Nav2.")] = "map",
 ) -> None:
     """Write a site's graph as GeoJSON, for Nav2's route server."""
@@ -28,6 +31,12 @@ def export(
     _check_name(out, _GRAPH_SUFFIXES)
     if out.exists() and b'"startid"' not in read_bytes(out):  # it may be a boundary that was drawn by hand
         raise ApsError(f"{out} exists, and is no route graph; name another file")
+    if scene_out:
+        _check_name(scene_out, _GRAPH_SUFFIXES)
+        if scene_out.resolve() == out.resolve() or (
+            scene_out.exists() and b'"scene": true' not in read_bytes(scene_out)
+        ):
+            raise ApsError(f"{scene_out} is taken by something other than an exported scene; name another file")
     saved, _ = read_site(site)
     graph = route_graph(saved, frame)
     if map_out:
@@ -39,6 +48,11 @@ def export(
         write_map(saved.grid, map_out)
     elif saved.notes.get(DRAWN):
         note("The site drew its own grid, whose frame may not be that of Nav2's map. --map-out writes one that fits.")
+    if scene_out:
+        from aps_nav.scene.export import scene_features
+        from aps_nav.scene.scene import Scene
+
+        write_json(scene_out, scene_features(Scene(saved)), indent=1)
     write_json(out, graph, indent=1)
     print(f"{out}: {len(saved)} nodes and {len(graph['features']) - len(saved)} one-way edges, in frame {frame!r}")
 

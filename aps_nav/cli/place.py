@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from aps_nav.cli.options import Namespace
+from aps_nav.cli.scene import printable
 from aps_nav.errors import ApsError
 from aps_nav.stack.workspace import enter_workspace
 
@@ -73,8 +74,7 @@ def list_places(site: Folder = None, namespace: Namespace = "") -> None:
         tags = read_site(site)[0].tags
     for tag in sorted(tags, key=lambda tag: tag.name.casefold()):
         x, y = ((min(values) + max(values)) / 2 for values in zip(*tag.outline, strict=True))
-        name = "".join(character if character.isprintable() else " " for character in tag.name)
-        print(f"{x:8.2f} {y:8.2f}  {name}")
+        print(f"{x:8.2f} {y:8.2f}  {printable(tag.name)}")
 
 
 def change_site(folder: Path, change: Callable[["Site"], str]) -> str:

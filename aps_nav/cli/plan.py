@@ -36,6 +36,10 @@ def plan(
         from aps_nav.models.checkpoint import load_models, load_state
         from aps_nav.planning.planners import make_navigator
         from aps_nav.planning.plans import plan_all
+        from aps_nav.scene.refreshing import stale_viewpoints
+
+        if stale_viewpoints(known):
+            note(f"only common things can be found until the panoramas are read again: aps-nav site rooms {site}")
 
         models = load_models(weights)
         if adapted.weights and adapted.base == models.digest:

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import msgspec
 
-from aps_nav.directions.meanings import base_form, content_words
 from aps_nav.geometry import Point
 from aps_nav.language.lexicon import QUALITIES, SPACES
 from aps_nav.language.openers import without_courtesies
 from aps_nav.language.tokens import PUNCTUATION, is_asked, is_exclaimed, tokenize
 from aps_nav.mapping.site import LESSONS, Site, Tag
+from aps_nav.scene.word_vectors import base_form, content_words
 
 OWN = "="  # begins a cue that is a site's own word, pair of words, or step of a taught sentence
 SAME_SPOT = 5.0  # metres from a lesson's start or end that count as there

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aps_nav.directions.meanings import content_words
 from aps_nav.directions.planner import Planner
 from aps_nav.directions.steps import STILL
 from aps_nav.language.lexicon import THINGS, kind_of
+from aps_nav.scene.word_vectors import content_words
 
 _TRAITS = ("step", "turn", "lead", "still", "sighted", "unsighted", "missing", "measured")
 FEATURES = (

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aps_nav.directions.meanings import Meanings, base_form, content_words, is_label
 from aps_nav.geometry import COLUMNS, ROWS
 from aps_nav.language.clauses import tokens_of
 from aps_nav.mapping.site import Site
+from aps_nav.scene.word_vectors import Meanings, base_form, content_words, is_label
 
 REACH = 20.0  # metres within which a tag may be seen
 FADING = 5.0  # metres over which its strength falls by a factor of e, on a site of scale 1

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from aps_nav.directions import phrasing
-from aps_nav.directions.meanings import content_words
 from aps_nav.directions.phrases import Phrase, phrases_of
 from aps_nav.language.clauses import Clause
 from aps_nav.language.lexicon import kind_of, singular
 from aps_nav.language.numbers import METRES
 from aps_nav.language.warnings import warnings_of
+from aps_nav.scene.word_vectors import content_words
 
 STILL = frozenset({"describe", "face", "aside"})  # the cues of a step that is not told to move
 

@@ -14,7 +14,7 @@ _WARNING = re.compile(
 def may_be_a_warning(noun: str) -> bool:
     """Whether a noun by itself may point something out, as "door" does, even if a tag has that name."""
     kind = kind_of(noun.split())
-    return kind in THINGS or KINDS.get(kind) == KINDS["stairs"] or singular(noun) in _OBSTACLES
+    return kind in THINGS or KINDS.get(kind) in (KINDS["stairs"], KINDS["pool"]) or singular(noun) in _OBSTACLES
 
 
 def is_warning(clause: list[str]) -> bool:

@@ -14,7 +14,7 @@ _CHORES = frozenset(
 _STUFFS = frozenset("water light dust spray polish".split())  # chores, but nouns in "water on the stairs"
 _HANDLINGS = frozenset("take keep leave run start use hang roll move turn swing return".split())
 _STATES = frozenset("open closed shut locked unlocked on off alone running".split())
-_PASSAGES = frozenset("door doorway archway arch elevator lift".split())  # one can take or use them
+_PASSAGES = frozenset("door doorway slidingdoor gate archway arch elevator lift".split())  # one can take or use them
 
 
 def is_chore(clause: list[str]) -> bool:

@@ -20,7 +20,7 @@ from aps_nav.language.lexicon import (
 from aps_nav.language.numbers import METRES
 from aps_nav.language.openers import from_first_verb, without_courtesies
 from aps_nav.language.stops import is_pause, is_stop
-from aps_nav.language.tokens import is_asked, is_exclaimed
+from aps_nav.language.tokens import PUNCTUATION, is_asked, is_exclaimed
 
 MAX_ORDERS = 20
 LEAST_METRES, MOST_METRES = 0.05, 100.0
@@ -153,6 +153,13 @@ def parse_commands(text: str, is_name: Callable[[str], bool] = lambda phrase: Fa
         if orders := _parse(line.split(), is_name, is_exclaimed(text) or is_asked(text)):
             return orders
     return []
+
+
+def goal_of(text: str) -> str:
+    """All that follows the verb, in a text that is one order to go somewhere; else an empty string."""
+    words = [word for word in from_first_verb(command_words(text)) if word not in PUNCTUATION]
+    place = _DESTINATIONS.fullmatch(without_courtesies(words))
+    return (place["phrase"] or "") if place and not (is_stop(text) or is_pause(text)) else ""
 
 
 def _parse(words: list[str], is_name: Callable[[str], bool], is_cry: bool) -> list[Order]:

@@ -2,52 +2,30 @@
 
 from collections.abc import Sequence
 
+from aps_nav.concepts import CONCEPTS, Concept
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _kinds(text: str) -> dict[str, tuple[str, ...]]:
-    """From each name, without spaces, to the words that are evidence for it: the single words of its kind."""
+def _kinds(is_room: bool) -> dict[str, tuple[str, ...]]:
+    """From each name, without spaces, to the single words for its concept and for those that are kinds of the same."""
+    families: dict[str, list[Concept]] = {}
+    common = (concept for concept in CONCEPTS.values() if concept.is_room or concept.prompt)
+    for concept in sorted(common, key=lambda concept: bool(concept.broader)):
+        families.setdefault(concept.broader or concept.name, []).append(concept)
     kinds = {}
-    for kind in text.split(","):
-        names = [name.strip() for name in kind.split("/")]
-        evidence = tuple(name for name in names if " " not in name)
-        kinds.update({name.replace(" ", ""): evidence for name in names})
+    for family in (family for family in families.values() if any(one.is_room for one in family) == is_room):
+        names = [name for one in family for name in (one.name, *one.other_names)]
+        names += [word for word in family[0].evidence_words[:1] if is_room and f"{word} room" in names]  # "the dining"
+        words = tuple(dict.fromkeys(name for name in names if " " not in name)) or (names[0].replace(" ", ""),)
+        kinds.update({name.replace(" ", ""): words for name in names})
     return kinds
 
 
-ROOMS = _kinds(
-    """kitchen/kitchenette, bathroom/restroom/washroom/lavatory/loo/wc/powder room/toilet room/water closet/ensuite,
-    bedroom/guest room/nursery, living/lounge/livingroom/family room/sitting room/tv room/den/parlour/parlor,
-    dining/diningroom/dinner room, office/study, hallway/hall/corridor/passage/passageway,
-    entryway/entrance/foyer/lobby/entry/reception, laundry/laundry room/utility room/mudroom,
-    closet/wardrobe, pantry, garage,
-    gym/workout room/exercise room/fitness room, library, balcony, patio/porch/terrace/deck/veranda,
-    garden/yard/backyard, conference/meeting room/boardroom, classroom, spa/sauna, bar, theater/theatre/cinema,
-    game/rec room/recreation room/playroom, basement/cellar, attic/loft, landing, atrium, aisle,
-    stairs/staircase/stairway/stairwell/stair"""
-)
-THINGS = _kinds(
-    """sofa/couch/settee/loveseat, chair/armchair, table, desk, bed, bench, stool, ottoman, dresser/chest of drawers,
-    nightstand, cabinet/cupboard, shelf/shelves/bookcase/bookshelf/bookshelves, counter/countertop/worktop, island,
-    refrigerator/fridge/freezer, stove/oven/cooker/hob, microwave, dishwasher, sink/basin/washbasin, toilet,
-    bathtub/tub/bath, shower, washer/washing machine, dryer, television/tv/telly, computer/monitor, printer, piano,
-    fireplace/hearth, lamp, chandelier, mirror, picture/painting/artwork/photo/poster, plant/houseplant/planter, vase,
-    statue/sculpture, clock, rug/carpet/mat, curtain/drapes, window, door/doorway, archway/arch, pillar/column,
-    railing/banister/handrail, elevator/lift, pool, fountain, altar, pew, sign"""
-)
+ROOMS, THINGS = _kinds(is_room=True), _kinds(is_room=False)
 KINDS = ROOMS | THINGS
-
-# What gives a room away to a camera that does not name it.
-FURNISHINGS = {
-    "kitchen": ("refrigerator", "stove", "oven", "microwave"),
-    "bathroom": ("toilet", "bathtub", "tub", "shower"),
-    "bedroom": ("bed",),
-    "living": ("sofa", "couch"),
-    "office": ("desk",),
-    "laundry": ("washer", "dryer"),
-}
 
 SPACES = _words("room rooms area space place spot zone")
 VAGUE = _words("home house building man woman people number few set pair time")  # in captions, but nowhere to go

@@ -9,7 +9,7 @@ from pathlib import Path
 from aps_nav.errors import ApsError
 from aps_nav.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # its observations may have embeddings; all else is as in version 1
 PANORAMA = "panorama"
 
 # Panoramas are most of the file. In a table of their own, they cost a reader nothing.
@@ -61,11 +61,16 @@ class Database:
         [version] = self._run("PRAGMA user_version").fetchone()
         if version == 0:
             raise ValueError("it is empty, or another program's file")
-        if version != FORMAT_VERSION:
-            raise ApsError(f"the site {self._path} has format {version}; this release reads {FORMAT_VERSION}")
+        if not 0 < version <= FORMAT_VERSION:
+            raise ApsError(f"the site {self._path} has format {version}; this release reads 1 to {FORMAT_VERSION}")
         [verdict] = self._run(f"PRAGMA integrity_check({table or 1})").fetchone()
         if verdict != "ok":
             raise ValueError(f"it is damaged ({verdict})")
+
+    def upgrade(self) -> None:
+        """Mark a file of an earlier format as of this one, in the open transaction."""
+        if self._run("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
+            self._run(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def read(self, kind: str, name: str | None = None) -> Iterator[tuple[str, bytes]]:
         """The names and bodies of the records of a kind, oldest first; or only of the one named."""

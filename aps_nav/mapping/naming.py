@@ -11,7 +11,7 @@ import numpy as np
 from aps_nav.errors import ApsError
 from aps_nav.language.names import MAX_NAME_CHARACTERS, check_name, name_key
 from aps_nav.mapping.grid import FREE, UNKNOWN
-from aps_nav.mapping.site import LESSONS, Site, Tag
+from aps_nav.mapping.site import LESSONS, SCENE_NOTES, Site, Tag
 
 MAX_NAMES = 5000
 REACH = 8.0  # metres from a named spot to a viewpoint, at most
@@ -49,8 +49,8 @@ def set_tags(site: Site, tags: Iterable[Tag]) -> None:
 
 
 def checksum_of(site: Site) -> int:
-    """A number that changes when a site's tags or lessons do."""
-    told = site.tags, site.notes.get(LESSONS)
+    """A number that changes when a site's tags, lessons, corrections or rooms' ids do."""
+    told = site.tags, *map(site.notes.get, (LESSONS, *SCENE_NOTES))
     return zlib.crc32(msgspec.msgpack.encode(told, enc_hook=float)) if any(told) else 0
 
 

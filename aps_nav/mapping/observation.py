@@ -6,6 +6,7 @@ import numpy as np
 
 from aps_nav.errors import ApsError
 from aps_nav.geometry import VIEWS
+from aps_nav.mapping.embeddings import Embeddings
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +16,7 @@ class Observation:
     `evidence` (36, len(words)) lies in [0, 1]. A word outside `words` was not there if the source
     has an open vocabulary; otherwise the source cannot see it. `features` (36, channels) mean
     something only together with the name of their `backbone`. A view that the camera did not cover
-    is not `visible` (36,), and holds zeros.
+    is not `visible` (36,), and holds zeros. A camera with an image-text model also gives `embeddings`.
     """
 
     words: tuple[str, ...] = ()
@@ -24,6 +25,7 @@ class Observation:
     features: np.ndarray | None = None
     backbone: str = ""
     visible: np.ndarray = field(default_factory=lambda: np.ones(VIEWS, bool))
+    embeddings: Embeddings | None = None
 
     def __post_init__(self) -> None:
         if self.evidence.shape != (VIEWS, len(self.words)):

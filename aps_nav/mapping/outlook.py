@@ -15,8 +15,8 @@ REACH = 6.0  # metres within which a thing is placed, or missed
 RAYS_A_COLUMN = 10
 RAYS = COLUMNS * RAYS_A_COLUMN  # numbered like the columns, clockwise from +y
 
-_RAY_YAWS = yaw_of_heading(np.arange(RAYS) * math.tau / RAYS)
-_DIRECTIONS = np.stack([np.cos(_RAY_YAWS), np.sin(_RAY_YAWS)], axis=1)
+RAY_YAWS = yaw_of_heading(np.arange(RAYS) * math.tau / RAYS)
+RAY_DIRECTIONS = np.stack([np.cos(RAY_YAWS), np.sin(RAY_YAWS)], axis=1)
 _STAND_OFF = 0.2  # metres by which a spot lies before its surface, so that none is in sight from behind a thin wall
 _OPEN_DEPTHS = np.arange(0.75, REACH - 1, 0.25)  # the spots along a ray, where no grid says where it ends
 _OPEN_STRIDE = 2  # and of which rays
@@ -37,7 +37,7 @@ class Outlook:
         """Cast the rays on a grid. With none, nothing stops them."""
         if grid is None:
             return cls(name, position, seen, np.full(RAYS, REACH), None)
-        return cls(name, position, seen, *cast_rays(grid, position[:2], _DIRECTIONS, REACH))
+        return cls(name, position, seen, *cast_rays(grid, position[:2], RAY_DIRECTIONS, REACH))
 
     @cached_property
     def columns(self) -> np.ndarray:
@@ -57,7 +57,7 @@ class Outlook:
         else:
             [rays] = self.ends.nonzero()
             depths, before = self.depths[rays], (self.depths[rays] - _STAND_OFF).clip(0)
-        points, probes = (self.position[:2] + _DIRECTIONS[rays] * metres[:, None] for metres in (depths, before))
+        points, probes = (self.position[:2] + RAY_DIRECTIONS[rays] * metres[:, None] for metres in (depths, before))
         return rays, points, probes
 
     def columns_for(self, words: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:

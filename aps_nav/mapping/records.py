@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from aps_nav.geometry import VIEWS
+from aps_nav.mapping.embeddings import Embeddings
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.observation import Observation, Panorama
 from aps_nav.mapping.site import Site, Tag
@@ -94,14 +95,16 @@ def _name(key: str | tuple[str, str]) -> str:
 
 def _observation_body(seen: Observation) -> bytes:
     arrays = [None if views is None else views.astype(_FLOAT).tobytes() for views in (seen.evidence, seen.features)]
-    return _pack([seen.words, bool(seen.open_vocabulary), seen.backbone, seen.visible.tolist(), *arrays])
+    embeddings = [seen.embeddings.to_bytes()] if seen.embeddings else []
+    return _pack([seen.words, bool(seen.open_vocabulary), seen.backbone, seen.visible.tolist(), *arrays, *embeddings])
 
 
 def observation_of(body: bytes) -> Observation:
     """The observation in a record's body."""
-    words, is_open, backbone, visible, evidence, features = _unpack(body)
+    words, is_open, backbone, visible, evidence, features, *rest = _unpack(body)
     features = None if features is None else _views(features)
-    return Observation(tuple(words), _views(evidence), is_open, features, backbone, np.array(visible, bool))
+    embeddings = Embeddings.from_bytes(*rest) if rest else None
+    return Observation(tuple(words), _views(evidence), is_open, features, backbone, np.array(visible, bool), embeddings)
 
 
 def _views(content: bytes) -> np.ndarray:

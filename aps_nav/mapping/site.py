@@ -18,7 +18,10 @@ from aps_nav.mapping.observation import Observation
 if TYPE_CHECKING:
     from aps_nav.mapping.tags import TagSight
 
-LESSONS = "lessons"  # the key of `site.notes` for what a person has taught
+LESSONS = "lessons"  # the key of `site.notes` for what a person has taught,
+CORRECTIONS = "corrections"  # for what they have put right in the scene,
+ROOM_IDS = "room_ids"  # and for the outlines by which rooms keep their ids
+SCENE_NOTES = (CORRECTIONS, ROOM_IDS)
 
 
 @dataclass(frozen=True)
@@ -118,11 +121,19 @@ class Site:
     def copy(self) -> "Site":
         """A site that later changes to this one do not touch."""
         other = Site(self.building)
-        other.adopt_graph(self)
-        for viewpoint, observation in self.observations.items():
-            other.add_observation(viewpoint, observation)
-        other.grid, other.tags, other.notes = self.grid, list(self.tags), deepcopy(self.notes)
+        other.adopt(self)
         return other
+
+    def adopt(self, other: "Site") -> None:
+        """Become a copy of another site. What is the same already stays, and so do the caches that rest on it."""
+        for viewpoint in self.observations.keys() - other.observations.keys():
+            self.remove_viewpoint(viewpoint)
+        self.adopt_graph(other)
+        for viewpoint, observation in other.observations.items():
+            if self.observations.get(viewpoint) is not observation:
+                self.add_observation(viewpoint, observation)
+        self.building, self.grid, self.tags = other.building, other.grid, list(other.tags)
+        self.notes = deepcopy(other.notes)
 
     def add_place(self, place: Place) -> None:
         """Add a place's viewpoint, its neighbours and the edges to them."""

@@ -26,7 +26,10 @@ _ADAPTATION = "adaptation"
 
 @dataclass(frozen=True)
 class Adapted:
-    """A follower's weights, adapted from the weights with digest `base`, in the way that `recipe` digests."""
+    """A follower's weights, adapted from the weights with digest `base`, in the way that `recipe` digests.
+
+    After a space, the recipe may say why exploring ended.
+    """
 
     base: str = ""
     recipe: str = ""
@@ -118,6 +121,8 @@ class SiteStore:
                 self._database.write(PANORAMA, viewpoint, None)
             for record in (*now.changes(self._saved), *extras):
                 self._database.write(*record)
+            if self._database.connection.in_transaction:
+                self._database.upgrade()
         self._saved = now
 
 

@@ -29,7 +29,7 @@ _STAPLES = 64  # words that are listed even out of sight, since a closed vocabul
 
 
 def words_of(name: str) -> list[str]:
-    """The words of a name that are evidence. Its numbers are not: `planning.places` matches names whole."""
+    """The words of a name that are evidence. Its numbers are not: `scene.mentions` matches names whole."""
     return [token for token in tokenize(name) if token.isalpha() and len(token) > 1]
 
 

@@ -9,16 +9,17 @@ from aps_nav.perception.classifier import Classifier
 from aps_nav.perception.detector import Detector
 from aps_nav.perception.extractor import Extractor
 from aps_nav.perception.image_text import ImageText
+from aps_nav.perception.phrases import SIGLIP
 from aps_nav.perception.runtime import Size
 from aps_nav.perception.source import FAST_VIEW_SIZE, VIEW_SIZE, Source
 from aps_nav.stack.arguments import ARGUMENTS
 
 AUTO = "auto"
-SIGLIP, DETR = "google/siglip-base-patch16-224", "facebook/detr-resnet-50"
+DETR = "facebook/detr-resnet-50"
 CPU_SOURCES, CUDA_SOURCES = "resnet,siglip", "resnet,siglip,detr"
 
 _DEFAULT_MODELS = {"resnet": "", "siglip": SIGLIP, "detr": DETR}
-_HOUSE_SEARCHED, _CPU_SEARCHED = 6, 18  # views in which SigLIP looks, on a CPU
+HOUSE_SEARCHED, _CPU_SEARCHED = 6, 18  # views in which SigLIP looks, on a CPU
 
 
 def is_light(robot: str, device: torch.device) -> bool:
@@ -33,7 +34,7 @@ def build_extractor(robot: str, backbone: str, sources: str, device: torch.devic
     light = is_light(robot, device)
     models = parse_sources(sources, device)
     loaded = load_backbone(backbone or (RESNET50 if light else RESNET152), device, precision == "exact")
-    searched = (_HOUSE_SEARCHED if light else _CPU_SEARCHED) if is_cpu and "siglip" in models else VIEWS
+    searched = (HOUSE_SEARCHED if light else _CPU_SEARCHED) if is_cpu and "siglip" in models else VIEWS
     chosen = [load_source(kind, model, loaded) for kind, model in models.items()]
     return Extractor(loaded, chosen, FAST_VIEW_SIZE if light else view_size_for(precision), searched)
 

@@ -10,6 +10,7 @@ import numpy as np
 from torch import Tensor
 
 from aps_nav.geometry import VIEWS
+from aps_nav.mapping.embeddings import Embeddings
 from aps_nav.mapping.observation import Observation, Panorama
 from aps_nav.perception.backbone import Backbone
 from aps_nav.perception.cameras import decode
@@ -20,6 +21,7 @@ from aps_nav.perception.features import pooled
 from aps_nav.perception.fusion import Fusion, read_calibration
 from aps_nav.perception.glances import by_worth, fill_gaps
 from aps_nav.perception.hub import DIGEST_LENGTH
+from aps_nav.perception.image_text import ImageText
 from aps_nav.perception.panorama import check_panorama, check_rgb, is_panorama
 from aps_nav.perception.runtime import Size
 from aps_nav.perception.source import VIEW_SIZE, Source, Views, fit_photo
@@ -48,19 +50,22 @@ class Extractor:
         visible = np.ones(VIEWS, bool) if visible is None else visible
         features = np.zeros((VIEWS, self.backbone.channels), np.float32)
         evidence = np.zeros((VIEWS, len(self.words)), np.float32)
-        order = by_worth(visible)
+        order, embeddings = by_worth(visible), None
         if len(order):
             cut = partial(cut_for, self.backbone.device, panorama, yaw)
             pictures = cut(self._view_size, order)
             maps = self.backbone.feature_maps(pictures)
             features[order] = pooled(maps)
             searched = order[: self._searched]
-            evidence[searched] = self._search(
+            evidence[searched], embeddings = self._search(
                 lambda count, size: pictures[:count] if size == self._view_size else cut(size, order[:count]),
                 maps[: len(searched)],
+                searched,
             )
         evidence = fill_gaps(evidence, order[self._searched :])
-        return Observation(self.words, evidence, features=features, backbone=self.name, visible=visible)
+        return Observation(
+            self.words, evidence, features=features, backbone=self.name, visible=visible, embeddings=embeddings
+        )
 
     def observe_packed(self, panorama: Panorama) -> Observation:
         """The same, from a panorama as a site keeps it."""
@@ -72,24 +77,35 @@ class Extractor:
         if is_panorama(image):
             return self.observe(image, 0.0).evidence
         maps = self.backbone.feature_maps(fit_photo(image, self._view_size))
-        return self._search(lambda _, size: fit_photo(image, size), maps)
+        return self._search(lambda _, size: fit_photo(image, size), maps)[0]
 
     def landmarks(self, image: np.ndarray) -> dict[str, float]:
         """The words with any evidence in a photo, or in any view of a panorama. Strongest first."""
         return strongest(self.words, self.evidence(image))
 
-    def _search(self, first: Callable[[int, Size], Tensor], maps: Tensor) -> np.ndarray:
-        """Evidence (n, words) in n views, of which `first` gives so many at a size. A source may look at fewer."""
-        scores = {}
+    def _search(
+        self, first: Callable[[int, Size], Tensor], maps: Tensor, views: np.ndarray | None = None
+    ) -> tuple[np.ndarray, Embeddings | None]:
+        """Evidence (n, words) in n views, of which `first` gives so many at a size. A source may look at fewer.
+
+        If they are `views` of a panorama, any image-text model's embeddings of them come with it.
+        """
+        pictures = first(len(maps), self._view_size).cpu().numpy()
+        clarities = np.array([[clarity(picture)] for picture in pictures], np.float32)
+        scores, embeddings = {}, None
         for source in self.sources:
             count = min(len(maps), source.most_views)
-            scores[source.kind] = source.scores(Views(partial(first, count), maps[:count]))
+            if views is not None and isinstance(source, ImageText):
+                embedded = source.embed(first(count, VIEW_SIZE))
+                scores[source.kind] = source.scores_of(embedded)
+                embeddings = source.condensed(embedded, views, clarities[:, 0])
+            else:
+                scores[source.kind] = source.scores(Views(partial(first, count), maps[:count]))
         parts = [
             self._fusion.evidence({kind: own[start:end] for kind, own in scores.items() if len(own) >= end})
             for start, end in pairwise(sorted({0, *map(len, scores.values())}))
         ]
-        pictures = first(len(maps), self._view_size).cpu().numpy()
-        return np.concatenate(parts) * np.array([[clarity(picture)] for picture in pictures], np.float32)
+        return np.concatenate(parts) * clarities, embeddings
 
 
 def strongest(words: Sequence[str], evidence: np.ndarray) -> dict[str, float]:

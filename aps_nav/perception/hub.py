@@ -13,7 +13,7 @@ from huggingface_hub import constants as hub_settings
 from aps_nav.errors import ApsError
 from aps_nav.files import replacing
 
-WEIGHTS_FILE = "model.safetensors"
+CONFIG_FILE, WEIGHTS_FILE = "config.json", "model.safetensors"
 DIGEST_LENGTH = 12
 
 _CHUNK = 2**20  # bytes

@@ -9,10 +9,10 @@ from safetensors import SafetensorError
 
 from aps_nav.errors import ApsError
 from aps_nav.files import Finite, read_json, reading
-from aps_nav.perception.hub import WEIGHTS_FILE
+from aps_nav.perception.hub import CONFIG_FILE, WEIGHTS_FILE
 from aps_nav.perception.runtime import Scaling
 
-CONFIG_FILE, _SCALING_FILE = "config.json", "preprocessor_config.json"
+_SCALING_FILE = "preprocessor_config.json"
 MODEL_FILES = (CONFIG_FILE, _SCALING_FILE, WEIGHTS_FILE)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from aps_nav.directions.lessons import Lessons
-from aps_nav.directions.meanings import is_known
 from aps_nav.directions.parts import Part, route_of
 from aps_nav.directions.planner import Planner, Task
 from aps_nav.directions.policy import Options, choose, options_of
@@ -14,6 +13,7 @@ from aps_nav.errors import BlockedError, InstructionError
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.site import Site
 from aps_nav.planning.navigator import Preview, Situation
+from aps_nav.scene.word_vectors import is_known
 
 MAX_LOOKS = 120  # at unknown viewpoints, for one instruction
 

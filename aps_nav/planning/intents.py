@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from aps_nav.directions.lessons import SAME_SPOT, Lesson, Lessons
-from aps_nav.directions.meanings import base_form
 from aps_nav.directions.parts import Part
 from aps_nav.errors import InstructionError, NoRouteError
-from aps_nav.geometry import Point, bearing, wrap
-from aps_nav.language.commands import Advance, ComeBack, GoTo, HeadFor, Order, Turn, parse_commands
+from aps_nav.geometry import Point, Pose, bearing, wrap
+from aps_nav.language.commands import Advance, ComeBack, GoTo, HeadFor, Order, Turn, goal_of, parse_commands
 from aps_nav.language.lengths import metres_in_all
 from aps_nav.language.names import name_key
+from aps_nav.language.references import is_description, look_up, read_reference
 from aps_nav.language.returns import split_return
 from aps_nav.language.spelling import respell
 from aps_nav.language.stops import is_stop
@@ -22,9 +22,12 @@ from aps_nav.planning.courses import length_of, slack
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.imagined import Clearance, ImaginedRobot
 from aps_nav.planning.navigator import Dispatcher, Journey, Narrator, Navigator, Preview, Situation
-from aps_nav.planning.places import mentions, places_of
 from aps_nav.planning.sense import check_sense
 from aps_nav.planning.steering import Steering
+from aps_nav.scene.finding import MAX_PHRASE_CHARACTERS
+from aps_nav.scene.mentions import mentions, places_of
+from aps_nav.scene.scene import scene_of
+from aps_nav.scene.word_vectors import base_form
 from aps_nav.stack.arguments import MAX_MOVES
 
 
@@ -126,12 +129,20 @@ def rehearse(text: str, start: Start) -> Intent | None:
         orders = parse_commands(text, lambda phrase: bool(names) and name_key(phrase) in names)
     except InstructionError as error:
         return Intent([], [start.viewpoint], [start.lead_in[0]], start.yaws[0], refusal=error)
-    failures = []
+    orders, failures = orders or _described_goal(text, start), []
     for yaw in start.yaws if orders else ():
         if not (intent := _imagine(text, orders, start, yaw)).refusal:
             return intent
         failures.append(intent)
     return failures[0] if failures else None
+
+
+def _described_goal(text: str, start: Start) -> list[Order]:
+    """The order in "go to the sofa in the lounge", if the scene has such a thing. Else the text may be directions."""
+    goal = goal_of(text)
+    if not 0 < len(goal) <= MAX_PHRASE_CHARACTERS or not is_description(read_reference(goal)):
+        return []
+    return [GoTo(goal)] if look_up(scene_of(start.site), goal, Pose(*start.lead_in[0], start.yaws[0])) else []
 
 
 def _imagine(text: str, orders: list[Order], start: Start, yaw: float) -> Intent:

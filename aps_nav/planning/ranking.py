@@ -19,7 +19,7 @@ from aps_nav.models.walk import Walk
 from aps_nav.models.world import NOWHERE, UNSEEN
 from aps_nav.planning.beam import score_and_search, score_openings
 from aps_nav.planning.chart import Chart
-from aps_nav.planning.places import Mention, mentions
+from aps_nav.scene.mentions import Mention, mentions
 
 MAX_ENDS = 256  # directions end at one of so many nearest viewpoints; a goal may be anywhere
 PROPOSALS = 16  # at most, from the aligners

@@ -31,8 +31,8 @@ from aps_nav.language.warnings import is_only_warnings
 from aps_nav.mapping.naming import suggestion
 from aps_nav.mapping.site import Site
 from aps_nav.mapping.tags import words_of
-from aps_nav.planning.places import mentions
-from aps_nav.planning.sightings import has_seen
+from aps_nav.scene.mentions import mentions
+from aps_nav.scene.word_evidence import has_seen
 
 _IDIOMS = (("turn", "on"), ("turn", "off"), ("make", "me"), ("make", "sure"), ("look", "at"))
 _SCENE_SETTERS = PREPOSITIONS | frozenset("once when after as upon before while if you your".split())

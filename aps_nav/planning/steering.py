@@ -50,9 +50,9 @@ class Steering:
             elif isinstance(order, Advance):
                 (self._hop if self._site.grid is None else self._advance)(order.metres)
             elif isinstance(order, GoTo):
-                self._visit(find_destination(self._site, order.phrase, self._here))
+                self._visit(self._find(order.phrase))
             elif isinstance(order, HeadFor):
-                self._head_for(order, find_destination(self._site, order.phrase, self._here))
+                self._head_for(order, self._find(order.phrase))
             elif self._origin is None:
                 raise NoRouteError("the robot has not set off from anywhere yet, so it has nowhere to come back to")
             else:
@@ -65,6 +65,9 @@ class Steering:
     @property
     def _here(self) -> str:
         return self._journey.situation.viewpoint
+
+    def _find(self, phrase: str) -> Destination:
+        return find_destination(self._site, phrase, self._here, self._robot.pose())
 
     def _turn(self, radians: float) -> None:
         parts = math.ceil(abs(radians) / _LARGEST_TURN)
@@ -170,8 +173,9 @@ class Steering:
         except NoRouteError as error:
             missed = shortfall(site, remembered, self._robot.pose()[:2])
             raise NoRouteError(f"the robot gets no nearer than {missed}: {error}") from error
-        if destination.yaw is not None:
-            self._face(destination.yaw)
+        here, thing = self._robot.pose()[:2], destination.face or (destination.tag and destination.spot)
+        if thing and math.dist(here, thing) > AT_SPOT:  # it is beside a thing, and not on a spot
+            self._face(aimed(here, thing).yaw)
         self._yaw = self._robot.pose().yaw
 
     def _reach(self, destination: Destination, position: Position) -> None:

@@ -10,11 +10,15 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from aps_nav.errors import ApsError
-from aps_nav.perception import phrases
+from aps_nav.perception import text_tower
+from aps_nav.perception.cameras import pack
 from aps_nav.perception.cutting import cut_for
 from aps_nav.perception.defaults import AUTO, build_extractor, load_source, parse_sources
+from aps_nav.perception.phrases import TextEncoder
 from aps_nav.perception.source import VIEW_SIZE, Views
 from aps_nav.perception.words import THINGS, words_of
+from aps_sim.house.camera import Camera
+from aps_sim.house.plan import build_house
 from support.pictures import compass
 
 CPU = torch.device("cpu")
@@ -43,7 +47,7 @@ def test_a_detector_does_not_claim_labels_that_it_was_never_taught(tiny_models, 
 
 def test_the_text_tower_runs_once_for_a_model(tiny_models, seeded_backbone, monkeypatch):
     first = load_source("siglip", str(tiny_models["siglip"]), seeded_backbone)
-    monkeypatch.setattr(phrases, "load_network", None)
+    monkeypatch.setattr(text_tower, "load_network", None)
     second = load_source("siglip", str(tiny_models["siglip"]), seeded_backbone)
     views = views_of(seeded_backbone, [12])
     np.testing.assert_array_equal(first.scores(views), second.scores(views))
@@ -67,6 +71,22 @@ def test_all_sources_together_observe_a_panorama(tiny_models, seeded_file):
     observation = build_extractor("house", str(seeded_file), sources, CPU).observe(compass(), 0.0)
     assert (observation.words, observation.open_vocabulary) == (words_of(THINGS), False)
     assert observation.features.any(axis=1).all()
+
+
+def test_a_panorama_s_embeddings_are_kept_and_a_blank_view_has_none(tiny_models, seeded_file):
+    extractor = build_extractor("real", str(seeded_file), f"siglip={tiny_models['siglip']}", CPU, "exact")
+    picture = Camera(house := build_house(1)).render(house.start)
+    picture[:, 384:640] = 90  # straight ahead
+    panorama = pack(picture, 0.0)
+    kept, again = extractor.observe_packed(panorama).embeddings, extractor.sources[0].embed_panorama(panorama)
+    assert kept.codes.shape == (18, 10, 16) and kept.to_bytes() == again.to_bytes()
+    assert not kept.codes[abs(kept.yaws[:, 0]) + abs(kept.elevations[:, 0]) < 0.1].any() and kept.codes.any()
+
+
+def test_the_quantised_text_tower_agrees_with_the_exact_one(tiny_models):
+    encoder = TextEncoder(str(tiny_models["siglip"]))
+    quick, exact = encoder.embed("a  couch"), encoder.embed("a couch")
+    assert 0 < np.linalg.norm(quick - exact) < 0.05 * np.linalg.norm(exact)
 
 
 def test_only_cuda_gets_the_detector_by_default():

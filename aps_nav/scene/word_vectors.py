@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from aps_nav.concepts import CONCEPTS
 from aps_nav.files import replacing
 from aps_nav.language import lexicon
 from aps_nav.language.extractor import SHIPPED
-from aps_nav.language.lexicon import FURNISHINGS, KINDS, kind_of, singular
+from aps_nav.language.lexicon import KINDS, kind_of, singular
 from aps_nav.language.numbers import METRES
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -22,6 +23,11 @@ _SAME = (0.62, 0.85)  # the cosines between which two words come to name the sam
 _AKIN = (0.3, 0.7)  # and to go together
 _PARTLY = 0.7  # how well "copier" names a "photocopier", and "kitchen" a "microwave"
 _CACHED = 2**14  # words
+_FURNISHINGS = {  # by the stem of a room, the things that give it away
+    KINDS[kind_of(room.name.split())][0]: [thing.replace(" ", "") for thing in room.furnishings]
+    for room in CONCEPTS.values()
+    if room.furnishings and not room.broader
+}
 _EMPTY = (
     lexicon.SMALL_WORDS
     | lexicon.MOTIONS
@@ -63,6 +69,12 @@ def base_form(word: str) -> str:
     return form if len(form) > 2 and form in _table()[0] and not word.endswith("ss") else word
 
 
+def likeness(first: str, second: str) -> float:
+    """From 0 to 1, whether two words name the same thing."""
+    cosine = _vector(base_form(first)) @ _vector(base_form(second))
+    return 1.0 if singular(first) == singular(second) else float(np.interp(cosine, _SAME, (0, 1)))
+
+
 class Meanings:
     """Compares any word with the words of one map."""
 
@@ -75,7 +87,7 @@ class Meanings:
         cosines, stem = self._vectors @ _vector(base_form(word)), _stem(word)
         same = np.maximum(np.interp(cosines, _SAME, (0, 1)), self._stems == stem)
         partly = [n for n in np.flatnonzero(cosines > _AKIN[0]) if _is_compound(base_form(word), self._words[n])]
-        partly += [n for thing in FURNISHINGS.get(stem, ()) for n in np.flatnonzero(self._stems == _stem(thing))]
+        partly += [n for thing in _FURNISHINGS.get(stem, ()) for n in np.flatnonzero(self._stems == _stem(thing))]
         same[partly] = same[partly].clip(_PARTLY)
         return same, np.maximum(np.interp(cosines, _AKIN, (0, 1)), same)
 

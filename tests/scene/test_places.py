@@ -12,7 +12,7 @@ from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_nav.mapping.naming import forget_place, name_place
 from aps_nav.mapping.site import Site, Tag
 from aps_nav.planning.destinations import find_destination
-from aps_nav.planning.places import mentions, places_of
+from aps_nav.scene.mentions import mentions, places_of
 
 NAMES = ("the Mail Room", "Dock 3", "Dock 4", "Dock 21", "Dock", "St. Mary's", "Room 2.14", "Lab 105", "Café", "走廊")
 
