@@ -17,3 +17,6 @@ string backbone
 
 # The views that the camera covered. The others hold zeros.
 bool[36] visible
+
+# An image-text model's embeddings of the views, as aps_nav.mapping.embeddings packs them; or none.
+uint8[] embeddings

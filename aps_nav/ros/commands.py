@@ -10,7 +10,7 @@ from std_srvs.srv import Trigger
 
 from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult
-from aps_msgs.srv import ForgetPlace, GetPlaces, GetPose, NamePlace, PreviewInstruction, Teach, UndoLesson
+from aps_msgs.srv import CorrectScene, ForgetPlace, GetPlaces, GetPose, NamePlace, PreviewInstruction, Teach, UndoLesson
 from aps_nav.errors import ApsError, RobotError
 from aps_nav.geometry import Point, Pose
 from aps_nav.mapping.site import Tag
@@ -77,6 +77,13 @@ def name_place(namespace: str, name: str, spot: Point | None) -> str:
 def forget_place(namespace: str, name: str) -> str:
     """Forget the places of a name."""
     return str(_checked(_ask(namespace, ForgetPlace, names.FORGET_PLACE, name=name)).message)
+
+
+def correct_scene(namespace: str, action: str, target: str, name: str, points: Sequence[Point]) -> str:
+    """Put a room or a thing right."""
+    spots = [pose_message(Pose(*point)).position for point in points]
+    fields = {"action": action, "target": target, "name": name, "points": spots}
+    return str(_checked(_ask(namespace, CorrectScene, names.CORRECT_SCENE, SLOW_TIMEOUT, **fields)).message)
 
 
 def list_places(namespace: str) -> list[Tag]:

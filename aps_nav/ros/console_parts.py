@@ -5,17 +5,13 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from aps_msgs import msg
 from aps_msgs.srv import GetMap, GetPose, GetView, PreviewInstruction
-from aps_nav.geometry import VIEW_ELEVATIONS, VIEW_YAWS, wrap
-from aps_nav.mapping.testimony import CLEAR
+from aps_nav.geometry import wrap
 
 Part = dict[str, Any]  # bytes become base64
 
 _DIGITS = 3
-_MOST_SIGHTINGS = 8
 
 
 def pose_part(answer: GetPose.Response) -> Part:
@@ -26,7 +22,7 @@ def pose_part(answer: GetPose.Response) -> Part:
 
 
 def site_part(answer: GetMap.Response) -> Part:
-    """The graph, the named places and the landmarks."""
+    """The graph, the named places, the rooms and the things."""
     graph = answer.graph
     points = _points(viewpoint.position for viewpoint in graph.viewpoints)
     return {
@@ -37,6 +33,10 @@ def site_part(answer: GetMap.Response) -> Part:
         "edges": list(zip(graph.edge_starts, graph.edge_ends, strict=True)),
         "places": [{"name": tag.name, "outline": _points(_outline(tag))} for tag in answer.places],
         "landmarks": [{"word": one.word, "at": _points([one])[0]} for one in answer.landmarks],
+        "rooms": [
+            {"id": room.id, "name": room.name, "at": _points([room.middle])[0], "outline": _points(room.outline)}
+            for room in answer.rooms
+        ],
     }
 
 
@@ -49,20 +49,17 @@ def grid_part(grid: msg.Grid) -> Part | None:
 
 
 def view_part(answer: GetView.Response) -> Part:
-    """A panorama, and each clear landmark's best view as shares of the picture's width and height."""
-    from aps_nav.ros.messages import observation_of
-
-    seen, sightings = observation_of(answer.observation), dict[tuple[float, int], Part]()
-    scores, views = seen.evidence.max(axis=0), seen.evidence.argmax(axis=0)
-    for word in np.argsort(-scores, kind="stable"):
-        score, view = float(scores[word]), int(views[word])
-        if score < CLEAR or len(sightings) == _MOST_SIGHTINGS:
-            break
-        across = float(0.5 - wrap(VIEW_YAWS[view] - answer.panorama.yaw) / math.tau)
-        at = [across, float(0.5 - VIEW_ELEVATIONS[view] / math.pi)]
-        sightings.setdefault((score, view), {"word": seen.words[word], "score": score, "at": at})  # synonyms tie
+    """A panorama, and where its things are as shares of the picture's width and height."""
+    sightings = [
+        {
+            "word": pin.word,
+            "score": pin.probability,
+            "at": [0.5 - wrap(pin.yaw - answer.panorama.yaw) / math.tau, 0.5 - pin.elevation / math.pi],
+        }
+        for pin in answer.pins
+    ]
     jpeg = bytes(answer.panorama.jpeg)
-    return {"jpeg": jpeg, "sightings": list(sightings.values()), "pending": bool(jpeg) and not seen.backbone}
+    return {"jpeg": jpeg, "sightings": sightings, "pending": bool(jpeg) and not answer.observation.backbone}
 
 
 def preview_part(answer: PreviewInstruction.Response) -> Part:

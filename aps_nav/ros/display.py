@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from geometry_msgs.msg import Point, PoseStamped, Vector3
@@ -12,16 +14,20 @@ from visualization_msgs.msg import Marker, MarkerArray
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
 from aps_nav.mapping.grid import Grid
-from aps_nav.mapping.landmarks import LIKELY, Landmark
 from aps_nav.mapping.site import Site
 from aps_nav.ros import names
 from aps_nav.ros.messages import pose_message, pose_of
 from aps_nav.ros.node import LATCHED, StackNode
+from aps_nav.ros.scene_keeper import Overview
+
+if TYPE_CHECKING:
+    from aps_nav.scene.entities import Entity
 
 _BLUE, _ORANGE, _GREY, _GREEN = (0.1, 0.4, 0.9), (1.0, 0.6, 0.1), (0.4, 0.4, 0.4), (0.1, 0.7, 0.3)
+_PURPLE = (0.5, 0.25, 0.9)
 _MOST_LABELS = 300  # each is a marker of its own, which is slow to send and to draw
 _LABEL_SQUARE = 1.0  # metres; the words in one square share a label, so that they do not overlap
-_LABEL_HEIGHT, _TEXT_SIZE = 0.6, 0.2  # metres
+_LABEL_HEIGHT, _TEXT_SIZE, _LINE_WIDTH = 0.6, 0.2, 0.05  # metres
 
 
 class Display:
@@ -37,8 +43,8 @@ class Display:
         """Whether anyone subscribes to the markers."""
         return bool(self._markers.get_subscription_count())
 
-    def show_site(self, site: Site, header: Header, site_in_frame: Pose) -> None:
-        """Publish the graph and the grid; and the likely landmarks, which are slow to work out, if it is watched."""
+    def show_site(self, site: Site, overview: Overview, header: Header, site_in_frame: Pose) -> None:
+        """Publish the graph, the grid, the rooms and the things."""
         points = {name: Point(x=float(x), y=float(y), z=float(z)) for name, (x, y, z) in site.positions.items()}
         layers = (
             ("observed", Marker.SPHERE_LIST, 0.25, _BLUE, site.observations),
@@ -47,19 +53,17 @@ class Display:
         )
         markers = [
             Marker(
-                header=header,
                 ns=layer,
                 type=shape,
                 action=Marker.ADD if viewpoints else Marker.DELETE,
                 pose=pose_message(site_in_frame),
-                scale=Vector3(x=size, y=size, z=size),
-                color=ColorRGBA(r=red, g=green, b=blue, a=1.0),
                 points=[points[name] for name in viewpoints],
+                **_style(header, size, colour),
             )
-            for layer, shape, size, (red, green, blue), viewpoints in layers
+            for layer, shape, size, colour, viewpoints in layers
         ]
-        if self.is_watched:
-            markers += landmark_markers(site.landmarks(), header, site_in_frame)
+        markers += room_markers(overview.rooms, header, site_in_frame)
+        markers += thing_markers(overview.things, header, site_in_frame)
         # Labels come and go, so each message begins by clearing the last.
         self._markers.publish(MarkerArray(markers=[Marker(header=header, action=Marker.DELETEALL), *markers]))
         if site.grid is not None:
@@ -71,25 +75,44 @@ class Display:
         self._paths.publish(Path(header=header, poses=poses))
 
 
-def landmark_markers(landmarks: Sequence[Landmark], header: Header, site_in_frame: Pose) -> list[Marker]:
-    """A cube for each likely landmark, and the words of the first ones."""
-    likely = [one for one in landmarks if one.probability >= LIKELY]
-    if not likely:
+def thing_markers(things: "Sequence[Entity]", header: Header, site_in_frame: Pose) -> list[Marker]:
+    """A cube for each thing, and the names of the first ones."""
+    if not things:
         return []
-    squares: dict[tuple[float, float], list[Landmark]] = {}
-    for one in likely:
-        squares.setdefault((one.x // _LABEL_SQUARE, one.y // _LABEL_SQUARE), []).append(one)
-    red, green, blue = _GREEN
-    colour, size = ColorRGBA(r=red, g=green, b=blue, a=1.0), Vector3(x=_TEXT_SIZE, y=_TEXT_SIZE, z=_TEXT_SIZE)
-    style = {"header": header, "scale": size, "color": colour}
-    points = [Point(x=one.x, y=one.y) for one in likely]
+    squares: dict[tuple[float, ...], list[Entity]] = {}
+    for one in things:
+        squares.setdefault(tuple(metres // _LABEL_SQUARE for metres in one.position), []).append(one)
+    style = _style(header, _TEXT_SIZE, _GREEN)
+    points = [Point(x=x, y=y) for x, y in (one.position for one in things)]
     markers = [Marker(ns="landmarks", type=Marker.CUBE_LIST, pose=pose_message(site_in_frame), points=points, **style)]
     for number, group in enumerate(list(squares.values())[:_MOST_LABELS]):
-        pose = pose_message(site_in_frame.compose(Pose(group[0].x, group[0].y)))
-        pose.position.z = _LABEL_HEIGHT
-        text = "\n".join(dict.fromkeys(one.word for one in group))
+        pose = pose_message(site_in_frame.compose(Pose(*group[0].position)), _LABEL_HEIGHT)
+        text = "\n".join(dict.fromkeys(one.name for one in group))
         markers.append(Marker(ns="words", id=number, type=Marker.TEXT_VIEW_FACING, pose=pose, text=text, **style))
     return markers
+
+
+def room_markers(rooms: "Sequence[Entity]", header: Header, site_in_frame: Pose) -> list[Marker]:
+    """The outlines of the rooms, and the names of the first ones."""
+    if not rooms:
+        return []
+    points = [Point(x=x, y=y) for room in rooms for side in pairwise(room.shape.exterior.coords) for x, y in side]
+    pose, style = pose_message(site_in_frame), _style(header, _LINE_WIDTH, _PURPLE)
+    markers = [Marker(ns="rooms", type=Marker.LINE_LIST, pose=pose, points=points, **style)]
+    for room in rooms[:_MOST_LABELS]:
+        pose = pose_message(site_in_frame.compose(Pose(*room.position)), 2 * _LABEL_HEIGHT)
+        style = _style(header, 2 * _TEXT_SIZE, _PURPLE) | {"id": room.area_id, "text": room.name}
+        markers.append(Marker(ns="room names", type=Marker.TEXT_VIEW_FACING, pose=pose, **style))
+    return markers
+
+
+def _style(header: Header, size: float, colour: tuple[float, float, float]) -> dict[str, object]:
+    red, green, blue = colour
+    return {
+        "header": header,
+        "scale": Vector3(x=size, y=size, z=size),
+        "color": ColorRGBA(r=red, g=green, b=blue, a=1.0),
+    }
 
 
 def grid_in(message: OccupancyGrid) -> Grid:

@@ -20,6 +20,7 @@ from aps_nav.ros.hopping import HoppingGround
 from aps_nav.ros.lessons import LessonServices
 from aps_nav.ros.node import LATCHED, StackNode
 from aps_nav.ros.places import PlaceServices
+from aps_nav.ros.scene_keeper import SceneKeeper
 
 _PUBLISH_PERIOD = 0.5  # seconds; a message for each new viewpoint would take quadratic time
 
@@ -89,7 +90,8 @@ class GraphBuilder(StackNode):
         self._album = Album(self, self._store)
         self._places = PlaceServices(self, self._store, self._ground.pose)
         LessonServices(self, self._store, self._ground.pose, self._places)
-        DisplayServices(self, self._store)
+        self._scenes = SceneKeeper(self, self._store, self._places)
+        DisplayServices(self, self._scenes)
         self.serve(Clearance, names.CLEARANCE, self._clearance)
         self.serve(Survey, names.SURVEY, self._survey)
         self.serve(Approach, names.APPROACH, self._approach)
@@ -153,6 +155,8 @@ class GraphBuilder(StackNode):
         store, viewpoint = self._store.result(), request.viewpoint
         read = store.site.observations.get if request.camera_only else store.site.seen_from
         seen = read(viewpoint) if viewpoint in store.site.positions else None
+        if seen and request.without_embeddings:
+            seen = replace(seen, embeddings=None)
         if seen and seen.backbone and not request.brief:
             return replace(seen, features=store.read_features(viewpoint))
         return seen and seen.brief()
@@ -164,14 +168,18 @@ class GraphBuilder(StackNode):
 
     def _store_adaptation(self, request: StoreAdaptation.Request, response: StoreAdaptation.Response) -> None:
         self._store.result().write_adapted(messages.adapted_of(request.adaptation))
+        self.delegate(self._scenes.keep_ids, self._scenes.worker)  # exploring has ended
 
     def _publish(self) -> None:
         if self._store.exception():
             return
         site, ground = self._store.result().site, self._ground
         offset = [round(number, 1) for number in ground.site_in_frame]
-        now = site.revision, site.grid, ground.frame, offset, self._display.is_watched
+        if self._display.is_watched:
+            self._scenes.catch_up()
+        overview = self._scenes.latest
+        now = site.revision, site.grid, ground.frame, offset, overview
         if now != self._published:
             self._published = now
             self._graphs.publish(messages.graph_message(site, messages.header_now(self)))
-            self._display.show_site(site, messages.header_now(self, ground.frame), ground.site_in_frame)
+            self._display.show_site(site, overview, messages.header_now(self, ground.frame), ground.site_in_frame)

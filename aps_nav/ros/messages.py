@@ -12,6 +12,7 @@ from std_msgs.msg import Header
 from aps_msgs import msg
 from aps_nav.errors import ApsError
 from aps_nav.geometry import VIEWS, Pose, Position, quaternion_of_yaw, yaw_of_quaternion
+from aps_nav.mapping.embeddings import Embeddings
 from aps_nav.mapping.observation import Observation, Panorama
 from aps_nav.mapping.site import Place, Site
 from aps_nav.mapping.storage import Adapted
@@ -88,6 +89,7 @@ def observation_message(viewpoint: str, observation: Observation) -> msg.Observa
         features=_floats(observation.features),
         backbone=observation.backbone,
         visible=observation.visible.tolist(),
+        embeddings=array("B", observation.embeddings.to_bytes() if observation.embeddings else b""),
     )
 
 
@@ -95,7 +97,8 @@ def observation_of(message: msg.Observation) -> Observation:
     """The observation in a message."""
     features = _views(message.features) if message.features else None
     words, evidence, visible = tuple(message.words), _views(message.evidence), np.array(message.visible, bool)
-    return Observation(words, evidence, message.open_vocabulary, features, message.backbone, visible)
+    embeddings = Embeddings.from_bytes(bytes(message.embeddings))
+    return Observation(words, evidence, message.open_vocabulary, features, message.backbone, visible, embeddings)
 
 
 def panorama_message(panorama: Panorama) -> msg.Panorama:

@@ -92,15 +92,15 @@ class StackNode(Node):
         text = self.setting(name)
         return Path(text) if text else None
 
-    def delegate(self, job: Callable[[], T]) -> Future[T]:
-        """Run a job on the worker. A failure is logged once, and raised wherever the result is used."""
+    def delegate(self, job: Callable[[], T], worker: ThreadPoolExecutor | None = None) -> Future[T]:
+        """Run a job on a worker. A failure is logged once, and raised wherever the result is used."""
 
         def log_failure(future: Future[T]) -> None:
             if (error := future.exception()) and describe(error) != self._failure and not self.closing.is_set():
                 self._failure = describe(error)
                 self.get_logger().error(self._failure)
 
-        future = self.worker.submit(job)
+        future = (worker or self.worker).submit(job)
         future.add_done_callback(log_failure)
         return future
 

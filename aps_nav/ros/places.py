@@ -15,7 +15,7 @@ from aps_msgs.srv import ForgetPlace, GetPlaces, NamePlace
 from aps_nav.geometry import Pose
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.naming import checksum_of, forget_place, name_place, set_tags
-from aps_nav.mapping.site import LESSONS, Site, Tag
+from aps_nav.mapping.site import LESSONS, SCENE_NOTES, Site, Tag
 from aps_nav.mapping.storage import SiteStore
 from aps_nav.ros import names
 from aps_nav.ros.node import StackNode
@@ -35,7 +35,7 @@ class PlaceServices:
 
     @property
     def checksum(self) -> int:
-        """It tells a copy of the site that its tags or its lessons are out of date."""
+        """It tells a copy of the site that its tags, lessons or corrections are out of date."""
         if self._checksum is None:
             self._checksum = checksum_of(self._store.result().site)
         return self._checksum
@@ -49,15 +49,17 @@ class PlaceServices:
         response.message = self.change(lambda site: forget_place(site, request.name))
 
     def change(self, change: Callable[[Site], T]) -> T:
-        """Change the site's tags or lessons, and save them. Call it on the node's worker."""
+        """Change the site's tags or notes, and save them. Call it on the node's worker."""
         store, self._checksum = self._store.result(), None
-        tags, lessons = store.site.tags, store.site.notes.get(LESSONS, {})
+        tags = store.site.tags
+        notes = dict(store.site.notes)
         outcome = change(store.site)
         try:
             store.commit()
         except Exception:  # what was not saved must not seem to be
             set_tags(store.site, tags)
-            store.site.notes[LESSONS] = lessons
+            store.site.notes.clear()
+            store.site.notes.update(notes)
             raise
         return outcome
 
@@ -65,6 +67,7 @@ class PlaceServices:
         site = self._store.result().site
         response.places, response.places_checksum = [tag_message(tag) for tag in site.tags], self.checksum
         response.lessons = json.dumps(site.notes.get(LESSONS, {}))
+        response.scene = json.dumps({key: site.notes[key] for key in SCENE_NOTES if key in site.notes})
         if request.with_grid and site.grid is not None:
             response.grid = grid_message(site.grid)
 

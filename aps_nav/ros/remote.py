@@ -133,7 +133,9 @@ class RemoteRobot:
 
     def recall(self, viewpoint: str) -> Observation | None:
         """What the camera saw from a viewpoint. This waits for its panorama to be processed."""
-        request = Recall.Request(viewpoint=viewpoint, camera_only=True, brief=not self.needs_features)
+        request = Recall.Request(
+            viewpoint=viewpoint, camera_only=True, brief=not self.needs_features, without_embeddings=self._exploring
+        )
         answer = self._node.call(self._recall, request, SLOW_TIMEOUT, check=self._check)
         return messages.observation_of(answer.observation) if answer.found else None
 
@@ -161,6 +163,7 @@ class RemoteRobot:
         self.site.grid, self._places_checksum = grid_of(answer.grid), answer.places_checksum
         self._grid_extent = _extent(self.site)
         self.site.notes[LESSONS] = json.loads(answer.lessons)
+        self.site.notes.update(json.loads(answer.scene))
         set_tags(self.site, map(tag_of, answer.places))
 
     def _learn(self, viewpoint: str) -> Observation:

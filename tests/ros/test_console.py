@@ -10,13 +10,14 @@ import pytest
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from aps_msgs.msg import State
+from aps_msgs.msg import Pin, State
 from aps_msgs.srv import GetMap, GetPlaces, GetView
 from aps_nav.geometry import VIEW_YAWS, VIEWS
 from aps_nav.mapping.observation import Observation, Panorama
 from aps_nav.ros.console_parts import view_part
-from aps_nav.ros.messages import observation_message, panorama_message
+from aps_nav.ros.messages import panorama_message
 from aps_nav.ros.node import LATCHED_READER
+from aps_nav.scene.pins import pins_of
 from support.browser import LAPTOP, PHONE, chromium
 from support.console import port_in, post
 from support.house import AS_REAL, Truth, node, untrained_backbone
@@ -71,8 +72,8 @@ def test_a_landmark_to_the_left_is_pinned_on_the_left_of_the_panorama():
     evidence, view = np.zeros((VIEWS, 3), np.float32), 27
     evidence[view] = 0.9, 0.9, 0.1
     panorama = Panorama(b"jpeg", VIEW_YAWS[view] - math.pi / 2, np.ones(VIEWS, bool))
-    seen = observation_message("v", Observation(("lamp", "lamps", "bed"), evidence))
-    [sighting] = view_part(GetView.Response(panorama=panorama_message(panorama), observation=seen))["sightings"]
+    pins = [Pin(**pin._asdict()) for pin in pins_of(Observation(("lamp", "lamps", "bed"), evidence))]
+    [sighting] = view_part(GetView.Response(panorama=panorama_message(panorama), pins=pins))["sightings"]
     assert sighting["word"] == "lamp" and sighting["at"] == pytest.approx([1 / 4, 1 / 3])
 
 

@@ -13,10 +13,11 @@ from nav_msgs.msg import OccupancyGrid, Path
 from visualization_msgs.msg import MarkerArray
 
 from aps_msgs.msg import InstructionResult as Outcome
-from aps_msgs.srv import GetSite
+from aps_msgs.srv import GetMap, GetSite
 from aps_nav.geometry import Pose, wrap
 from aps_nav.mapping.storage import SiteStore, read_site
 from aps_nav.ros.node import LATCHED
+from aps_nav.scene.scene import Scene
 from aps_sim.house.plan import build_house
 from support.commands import succeeds
 from support.house import AS_REAL, Truth, boundary, node, open_run, untrained_backbone
@@ -113,7 +114,20 @@ def test_what_a_new_user_types_does_what_it_says(furnished, backbone, tmp_path):
         assert build_house(0).room_at(*truth.pose[:2]).kind == "kitchen"
         after("Go to the mailroom.")
         assert math.dist(truth.pose[:2], mail_room[:2]) < 0.15 and truth.collisions == 0
+
+        assert (
+            "is now 'galley'"
+            in succeeds("correct", "rename-room", "kitchen", "galley", namespace=probe.namespace).stdout
+        )
+        assert "galley" in [room.name for room in probe.call(GetMap, "get_map").rooms]
+        assert (
+            "wording: Go to 'galley'"
+            in succeeds("say", "--preview", "go to the galley", namespace=probe.namespace).stdout
+        )
+        markers = probe.record(MarkerArray, "site_markers", LATCHED)
+        probe.until(lambda: markers and "galley" in [marker.text for marker in markers[-1].markers])
         stack.nodes()["graph_builder"].kill()
+    assert [room.name for room in Scene(read_site(furnished)[0]).find("galley")] == ["galley"]
     assert [tag.name for tag in read_site(furnished)[0].tags] == ["the mail room"]
 
 

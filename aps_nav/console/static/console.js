@@ -82,7 +82,7 @@ function beginAnew() {
   known = {};
   $("explored").value = $("adapted").value = 0;
   show({ grid: null, pose: null, selected: null, trail: [] });
-  REACTIONS.site({ viewpoints: [], edges: [], places: [], landmarks: [] });
+  REACTIONS.site({ viewpoints: [], edges: [], places: [], rooms: [], landmarks: [] });
   listResults([]);
   clearPreview();
   forgetView();

@@ -3,6 +3,7 @@
 const CELL_COLOURS = { 0: "free", 100: "wall" };
 const MOST_LABELS = 150;
 const LABEL_HEIGHT = 15; // pixels
+const GOLDEN_ANGLE = 137.5; // degrees of hue, so that rooms with near ids differ
 
 const dotSize = (scale) => Math.max(1.5, Math.min(6, scale * 0.1));
 
@@ -45,6 +46,13 @@ function brushes(pen, place) {
     pen.setLineDash([]);
   }
 
+  function tint(outline, hue) {
+    pen.beginPath();
+    outline.forEach((point) => pen.lineTo(...place(point)));
+    pen.fillStyle = `hsl(${hue} 70% 55% / 0.16)`;
+    pen.fill();
+  }
+
   function dot(point, name, radius, isRing = false) {
     pen.beginPath();
     pen.arc(...place(point), radius, 0, 2 * Math.PI);
@@ -67,11 +75,11 @@ function brushes(pen, place) {
   }
 
   Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
-  return { stroke, dot, label };
+  return { stroke, dot, label, tint };
 }
 
 export function drawSite(pen, scene, place, scale) {
-  const { grid, site, route } = scene, { stroke, dot, label } = brushes(pen, place);
+  const { grid, site, route } = scene, { stroke, dot, label, tint } = brushes(pen, place);
   if (grid) {
     pen.save();
     pen.translate(...place(grid.origin));
@@ -80,6 +88,7 @@ export function drawSite(pen, scene, place, scale) {
     pen.drawImage(grid.picture, 0, 0);
     pen.restore();
   }
+  for (const { id, outline } of site.rooms) tint(outline, id * GOLDEN_ANGLE);
   stroke(site.edges.map((edge) => edge.map((end) => site.viewpoints[end].at)), "edge", 1.5);
   for (const { at, observed } of site.viewpoints) dot(at, observed ? "observed" : "frontier", dotSize(scale));
   const routeColour = route?.refusal ? "refused" : "route";
@@ -94,6 +103,8 @@ export function drawSite(pen, scene, place, scale) {
     outline.length > 1 ? stroke([[...outline, outline[0]]], "place", 1.5) : dot(middle, "place", dotSize(scale));
     label(middle, name, "place", 700);
   }
+  const tagged = new Set(site.places.map(({ name }) => name));
+  for (const { name, at } of site.rooms) if (!tagged.has(name)) label(at, name, "robot", 700);
   for (const { word, at } of scene.showsLandmarks ? site.landmarks : []) {
     if (label(at, word, "landmark", 400)) dot(at, "landmark", 2.5);
   }

@@ -13,7 +13,7 @@ const canvas = $("map");
 let centre = [0, 0], scale = SCALES.mostFitted, isFitting = true, isDue = false, isSiteDue = true, size = [0, 0];
 
 export const scene = {
-  site: { viewpoints: [], edges: [], places: [], landmarks: [] },
+  site: { viewpoints: [], edges: [], places: [], rooms: [], landmarks: [] },
   grid: null, pose: null, route: null, trail: [], spot: null, selected: null, showsLandmarks: true,
 };
 
