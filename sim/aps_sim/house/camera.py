@@ -27,12 +27,12 @@ _SOFTNESS = 0.55  # pixels of blur, which smooths jagged edges
 class Camera:
     """Renders one house. A panorama follows `aps_nav.perception.panorama`, and is centred on the pose's yaw."""
 
-    def __init__(self, house: House, kind: str = PANORAMIC, height: float = HEIGHT) -> None:
+    def __init__(self, house: House, kind: str = PANORAMIC, height: float = HEIGHT, field: float = PINHOLE_FOV) -> None:
         if kind not in SIZES:
             raise ApsError(f"the camera must be {' or '.join(SIZES)}, not {kind!r}")
         if not 0 < height < CEILING:
             raise ApsError(f"the camera must be between the floor and the ceiling at {CEILING} m, not at {height} m")
-        self.kind, self.height, self.size = kind, height, SIZES[kind]
+        self.kind, self.height, self.size, self._field = kind, height, SIZES[kind], field
         self._walls, self._rooms = np.array(house.walls), np.array([room.bounds for room in house.rooms])
         self._solids_of = cache(lambda room: Solids.of(interior(house, room)))
         self._shader = Shader(house.grid())
@@ -43,7 +43,7 @@ class Camera:
         if self.kind != PINHOLE:
             raise ApsError("a panoramic camera has no intrinsics")
         width, height = self.size
-        focal = width / 2 / math.tan(PINHOLE_FOV / 2)
+        focal = width / 2 / math.tan(self._field / 2)
         return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
 
     def render(self, pose: Pose) -> np.ndarray:
