@@ -203,15 +203,18 @@ class Scene:
         ):
             furniture[area_id].append(thing)
         if self.vision and self.site.grid is not None:
-            beliefs = kinds.views_by_area(self.vision, self.locator, plan)
-        else:
-            beliefs = {
-                area_id: [log_softmax(logits) for name in names if (logits := self._room_logits(name)) is not None]
-                for area_id, names in inside.items()
+            views = kinds.views_by_area(self.vision, self.locator, plan)
+        else:  # with no walls to go by, a part may show the next room
+            beliefs = {area: map(self._room_logits, names) for area, names in inside.items()}
+            views = {
+                area: kinds.RoomViews([log_softmax(one) for one in own if one is not None])
+                for area, own in beliefs.items()
             }
         rooms = []
         for area in plan.areas:
-            kind, probability = kinds.kind_of_room(beliefs.get(area.id, []), furniture[area.id], area.is_corridor)
+            kind, probability = kinds.kind_of_room(
+                views.get(area.id, kinds.RoomViews()), furniture[area.id], area.is_corridor
+            )
             middle = middle_of(area.outline)
             viewpoints = tuple(sorted(inside[area.id], key=lambda name: math.dist(positions[name], middle)))
             rooms.append(Entity("room", "", middle, area.outline, probability, kind, floor, viewpoints, area.id))

@@ -103,6 +103,10 @@ class Vision:
                 leads.setdefault(thing, []).append(name)
         return [(thing, one) for thing in sorted(leads) for one in self._locate(thing, leads[thing])]
 
+    def concept_odds(self, viewpoint: str) -> np.ndarray:
+        """(V, P, concepts) the log-odds that each part shows each of `LOOKED_FOR`."""
+        return odds_of(self.embeddings[viewpoint], self.text.prompts[: len(_NAMES)])
+
     def likeness(self, first: str, second: str) -> float:
         """The cosine between two concepts, which is high for those that the model takes for each other."""
         a, b = (self.text.prompts[_NAMES.index(name)] for name in (first, second))
