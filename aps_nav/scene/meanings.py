@@ -17,6 +17,7 @@ _BY_SPELLING = {
     for name in (concept.name, *concept.other_names)
 }
 _OTHER_WORDS, _NARROWER = 0.95, 0.9  # how surely "couch" means a sofa, and "chair" an armchair
+_IN_PART = 0.8  # and "lounge" a staff lounge
 
 
 @dataclass(frozen=True)
@@ -84,11 +85,9 @@ def means(phrase: Noun, name: Noun) -> float:
     if not phrase.head or not name.head or phrase.labels not in ((), name.labels):
         return 0.0
     if phrase.concept and name.concept:
-        fit = (
-            _OTHER_WORDS
-            if phrase.concept is name.concept
-            else _NARROWER * (name.concept.broader == phrase.concept.name)
-        )
+        is_narrower = name.concept.broader == phrase.concept.name
+        ends_so = phrase.head == name.head[-len(phrase.head) :] and phrase.is_room == name.is_room
+        fit = _OTHER_WORDS if phrase.concept is name.concept else _NARROWER if is_narrower else _IN_PART * ends_so
     elif phrase.is_room != name.is_room or (phrase.head[-1] in SPACES and not phrase.details):
         fit = 0.0
     else:
