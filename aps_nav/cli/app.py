@@ -10,6 +10,7 @@ from aps_nav.cli.demo import demo
 from aps_nav.cli.doctor import doctor
 from aps_nav.cli.extract import extract
 from aps_nav.cli.follow import follow
+from aps_nav.cli.parse import parse, train_parser
 from aps_nav.cli.place import place_app
 from aps_nav.cli.plan import plan
 from aps_nav.cli.replay import replay
@@ -30,8 +31,8 @@ app = typer.Typer(
 )
 app.command(epilog=UP_EPILOG)(up)
 for _command in (
-    *(say, start, stop, finish, teach, demo, replay, follow, score, plan, clauses, see),
-    *(extract, train, train_clauses, reproduce, bench, data, doctor),
+    *(say, start, stop, finish, teach, demo, replay, follow, score, plan, parse, clauses, see),
+    *(extract, train, train_parser, train_clauses, reproduce, bench, data, doctor),
 ):
     app.command()(_command)
 app.add_typer(place_app, name="place")

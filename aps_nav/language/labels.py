@@ -1,0 +1,39 @@
+"""The labels that the parser's model gives: an act for a text, and a role for each span of it."""
+
+import re
+import unicodedata
+from typing import NamedTuple, get_args
+
+from aps_nav.language.task import Act
+
+DIRECTIONS = "directions"  # an order that describes the way
+ACTS = (DIRECTIONS, *get_args(Act))
+
+NO_ROLE, ASIDE = "", "x"
+RELATIONS = ("in", "near", "between", "opposite", "with", "without", "far")
+SELECTORS = ("nearest", "farthest", "largest", "smallest", "other")
+HEADS = ("go", "via", "past", "avoid", "keep", "face", "away", "toward", ASIDE)  # a reference begins with each
+PLACES = (*HEADS, *RELATIONS)
+ROLES = (NO_ROLE, *PLACES, *SELECTORS, "nth", "side", "turn", "move", "wait", "back", "chore")
+PHASES = 3
+
+QUOTES = str.maketrans("‘’“”", "''\"\"")
+_QUOTED = re.compile(r'"(.*)"')
+
+
+class Span(NamedTuple):
+    """Characters `start:end` of a text. Steps of a later `phase` happen later, wherever they are said."""
+
+    role: str
+    start: int
+    end: int
+    phase: int = 0
+    probability: float = 1.0
+
+
+def tidied(text: str) -> str:
+    """A text without what differs only by how it was typed: odd spaces and quotes, and a last full stop."""
+    marks = (" " if mark.isspace() else mark for mark in unicodedata.normalize("NFC", text).translate(QUOTES))
+    text = " ".join("".join(mark for mark in marks if not unicodedata.category(mark).startswith("C")).split())
+    text = text.replace("\uff01", "!").replace("\uff1f", "?")
+    return (found[1] if (found := _QUOTED.fullmatch(text)) else text).rstrip(". ")

@@ -1,0 +1,1 @@
+"""Training the parser: its labelled sentences, their variants, and the fitting."""
