@@ -23,6 +23,10 @@ class NoRouteError(InstructionError):
     """An instruction that makes sense, but that fits no route on the robot's map."""
 
 
+class AmbiguousError(NoRouteError):
+    """An instruction that fits several places equally."""
+
+
 class MoveLimitError(ApsError):
     """An instruction took more moves than it may."""
 

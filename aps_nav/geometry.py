@@ -20,6 +20,7 @@ VIEWS = ROWS * COLUMNS
 VIEW_STEP = math.tau / COLUMNS
 VIEW_VFOV = math.radians(60)
 VIEW_WIDTH, VIEW_HEIGHT = 640, 480
+SUCCESS_RADIUS = 3.0  # metres from its goal within which a route succeeds, as in R2R
 
 
 def wrap(angle: Angle) -> Angle:

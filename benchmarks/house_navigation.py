@@ -16,7 +16,7 @@ import torch
 from house_sites import LAST_PANORAMA, seen_site
 
 from aps_nav.errors import describe
-from aps_nav.evaluation.metrics import SUCCESS_RADIUS
+from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.geometry import Pose, Position, bearing
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site

@@ -6,6 +6,7 @@ uint16 BUSY=2
 uint16 INVALID=3
 uint16 REPEATED=4
 uint16 NO_ROUTE=10
+uint16 AMBIGUOUS=11
 # Refused or cut short.
 uint16 HALTED=5
 uint16 FAULT=6
@@ -25,3 +26,7 @@ float64 distance
 float64 confidence
 # Where it last knew itself to be, if there is a route.
 geometry_msgs/Pose pose
+# The steps in words, with what each phrase matched; then any chore that the robot cannot do, and what it left out.
+string[] understood
+# With AMBIGUOUS: the next instruction may pick one, as "the second one" or "the one by the lab" does.
+Choice[] choices

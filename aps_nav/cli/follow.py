@@ -16,6 +16,7 @@ def follow(
     planner: options.Planner = PLANNERS[0],
     explorer: options.Explorer = EXPLORERS[0],
     no_explore: Annotated[bool, Option("--no-explore", help="No map, adaptation or memory between episodes.")] = False,
+    refuse: Annotated[bool, Option("--refuse", help="As a robot does; a refused episode stays at its start.")] = False,
     scan: Annotated[str | None, Option(metavar="ID", help="Only this building.")] = None,
     seed: options.Seed = 0,
     weights: options.Weights = None,
@@ -41,7 +42,7 @@ def follow(
 
     seen = data, source, images, features
     adaptation = None if no_explore else Adaptation(seed=seed, steps=adapt_steps)
-    tour = Tour(seen, (backbone, device, landmark_sources, precision), weights, adaptation, planner, explorer)
+    tour = Tour(seen, (backbone, device, landmark_sources, precision), weights, adaptation, planner, explorer, refuse)
     results = {}
     with progress() as update:
         for building in tour.run(chosen, jobs):

@@ -47,5 +47,5 @@ def plan(
         elif adapted.weights:
             note("the site's navigator was adapted from other weights, so it is not used")
         navigator = make_navigator(planner, models)
-        for answer in plan_all(navigator, known, read_requests(source)):
+        for answer in plan_all(navigator, known, read_requests(source), weights):
             print(json.dumps(asdict(answer)), flush=True)

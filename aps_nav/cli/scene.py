@@ -69,8 +69,8 @@ def find(
 ) -> None:
     """List what a phrase may mean in a site, best first. It lists nothing if the building has no such thing."""
     from aps_nav.geometry import Pose
-    from aps_nav.language.references import look_up
     from aps_nav.scene.finding import check_phrase, why_none
+    from aps_nav.scene.resolving import look_up
     from aps_nav.scene.scene import Scene
 
     check_phrase(phrase := " ".join(words))

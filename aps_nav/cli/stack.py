@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from aps_nav.cli.options import LaunchArguments, Namespace
 from aps_nav.cli.progress import note
+from aps_nav.cli.scene import printable
 from aps_nav.cli.stop import halt
 from aps_nav.errors import ApsError
 from aps_nav.stack.arguments import ARGUMENTS
@@ -62,6 +63,8 @@ def say(
     outcome = commands.instruct(namespace, text, _tell)
     if outcome.error_code:
         raise ApsError(outcome.error_msg)
+    for line in outcome.understood:
+        note(printable(line))
     x, y, yaw = pose_of(outcome.pose)
     where = f"{outcome.route[-1].name} ({x:.1f}, {y:.1f})"
     print(f"arrived at {where} after {outcome.distance:.1f} m, facing {round(math.degrees(yaw))}°")
@@ -99,6 +102,8 @@ def _whereabouts(viewpoint: Any) -> str:
 
 def _show(preview: Any) -> None:
     """Print any route. A refusal is an error, as it would be without --preview."""
+    for line in preview.understood:
+        print(f"understood: {printable(line)}")
     if preview.route:
         points = [(point.x, point.y) for point in preview.path]
         print(f"route: {', '.join(map(_whereabouts, preview.route))}")

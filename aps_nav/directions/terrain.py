@@ -23,7 +23,12 @@ _WELL_TAGGED = 0.25  # tags a viewpoint
 def is_by_camera(site: Site) -> bool:
     """Whether a site is known by what a robot saw of it, rather than by a map that it was given."""
     beyond = [name for name in site.frontier if site.frontier.issuperset(site.graph[name])]  # next to nothing seen
-    return bool(site.observations) and 2 * len(beyond) < len(site) and len(site.tags) < _WELL_TAGGED * len(site)
+    return bool(site.observations) and 2 * len(beyond) < len(site) and not is_well_tagged(site)
+
+
+def is_well_tagged(site: Site) -> bool:
+    """Whether a site's owner has named so much that what has no name may be taken to be absent."""
+    return len(site.tags) >= _WELL_TAGGED * len(site)
 
 
 def looking(values: np.ndarray, quarters: int) -> np.ndarray:

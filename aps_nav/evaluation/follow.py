@@ -1,19 +1,20 @@
 """The robot's whole life in one building, through the library: explore, adapt, follow."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from aps_nav.datasets.episodes import Episode
+from aps_nav.errors import MoveLimitError
 from aps_nav.evaluation.results import Result
-from aps_nav.language.returns import split_return
-from aps_nav.language.stops import is_stop
 from aps_nav.mapping.exploration import explore
 from aps_nav.mapping.robot import Robot, Steerable
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
-from aps_nav.planning.destinations import Destination
-from aps_nav.planning.intents import Start, as_meant, rehearse
-from aps_nav.planning.navigator import Journey, Navigator, travel
-from aps_nav.planning.steering import Steering, come_back
+from aps_nav.planning.actions import Navigate, Start
+from aps_nav.planning.executor import Executor
+from aps_nav.planning.navigator import Journey, travel
+from aps_nav.planning.planner import Planner
 from aps_nav.planning.wandering import make_explorer
 from aps_nav.stack.arguments import EXPLORERS, MAX_MOVES
 from aps_nav.training.adaptation import adapt
@@ -34,52 +35,32 @@ def pre_explore(
     return site, adapt(models, site, settings)
 
 
-def follow(navigator: Navigator, episodes: Sequence[Episode], spawn: Spawn, site: Site | None) -> list[Result]:
-    """Follow the episodes of one building. Without a `site`, each begins with an empty one, and is never a command."""
-    robots = [spawn(episode.path[0], episode.yaw) for episode in episodes]
-    sites = [Site() if site is None else site for _ in episodes]
-    journeys = [
-        Journey(as_meant(episode.instruction, own), robot, own)
-        for episode, robot, own in zip(episodes, robots, sites, strict=True)
-    ]
-    together, alone = [], []
-    for episode, journey, robot in zip(episodes, journeys, robots, strict=True):
-        if site is not None and episode.path[0] not in site.observations:
-            alone.append((journey, robot))  # it adds to the site, so it must wait its turn, as it would on one robot
-        elif is_stop(journey.instruction):
-            journey.look_around()
-        elif site is None or not _obeys(journey, robot):
-            together.append((journey, robot))
-    together.sort(key=lambda pair: len(pair[0].instruction))  # less padding
-    for first in range(0, len(together), BATCH):
-        _follow_directions(navigator, together[first : first + BATCH])
-    for journey, robot in alone:
+def follow(planner: Planner, episodes: Sequence[Episode], spawn: Spawn, site: Site | None) -> list[Result]:
+    """Follow the episodes of one building. Without a `site`, each begins with an empty one.
+
+    A refused episode stays at its start. Those that are only directions, and need no preview, are driven in batches.
+    """
+    journeys, together = [], []
+    for episode in episodes:
+        robot = spawn(episode.path[0], episode.yaw)
+        journeys.append(journey := Journey(episode.instruction, robot, Site() if site is None else site))
+        is_new_ground = site is not None and episode.path[0] not in site.observations  # it must wait its turn
         journey.look_around()
-        if not is_stop(journey.instruction) and not _obeys(journey, robot):
-            _follow_directions(navigator, [(journey, robot)])
+        start = Start(journey.site, robot.clearance, episode.path[0], [robot.pose()[:2]], [episode.yaw])
+        plan = planner.plan(episode.instruction, start, is_shown=False)
+        match plan.actions:
+            case _ if plan.refusal:
+                pass
+            case [Navigate(preview=None) as only] if not only.barrier and not is_new_ground:
+                journey.instruction, journey.clues = only.text, only.clues
+                together.append(journey)
+            case actions:
+                with suppress(MoveLimitError):  # it is scored where it gave up
+                    deque(Executor(journey, robot, planner.navigator, MAX_MOVES).run(actions), maxlen=0)
+    together.sort(key=lambda journey: len(journey.instruction))  # less padding
+    for first in range(0, len(together), BATCH):
+        deque(travel(planner.navigator, together[first : first + BATCH]), maxlen=0)
     return [
         Result.of_route(episode, journey.route, journey.site.positions)
         for episode, journey in zip(episodes, journeys, strict=True)
     ]
-
-
-def _follow_directions(navigator: Navigator, batch: Sequence[tuple[Journey, Steerable]]) -> None:
-    """Drive a batch with the navigator, and then bring back those that were told to come back."""
-    returning = []
-    for journey, robot in batch:
-        journey.instruction, comes_back = split_return(journey.instruction)
-        if comes_back:
-            returning.append((journey, robot, Destination(robot.locate().viewpoint, spot=robot.pose()[:2])))
-    list(travel(navigator, [journey for journey, _ in batch]))
-    for journey, robot, origin in returning:
-        list(come_back(journey, robot, origin, MAX_MOVES))
-
-
-def _obeys(journey: Journey, robot: Steerable) -> bool:
-    """Carry out a text that is commands which can all be done, as the navigator node does. Says whether it was."""
-    place = robot.locate()
-    start = Start(journey.site, robot.clearance, place.viewpoint, [place.position[:2]], [place.yaw])
-    intent = rehearse(journey.instruction, start)
-    if intent and not intent.refusal:
-        list(Steering(journey, robot, None, MAX_MOVES).obey(intent.orders))
-    return journey.arrived

@@ -14,10 +14,9 @@ from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import Episode, by_scan
 from aps_nav.errors import ApsError
 from aps_nav.evaluation.results import Result
+from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.graphs import adjacency_matrix
 from aps_nav.mapping.site import Site
-
-SUCCESS_RADIUS = 3.0  # metres
 
 
 @dataclass(frozen=True)

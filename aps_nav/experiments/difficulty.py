@@ -6,8 +6,8 @@ from dataclasses import replace
 import msgspec
 import torch
 
-from aps_nav.evaluation.metrics import SUCCESS_RADIUS
 from aps_nav.experiments.venues import follow_greedily
+from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.language.vocabulary import PAD
 from aps_nav.models.checkpoint import Models
 from aps_nav.models.sampler import count_moves

@@ -63,6 +63,7 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     confidence: tuple[Finite, Finite, Finite] = (0.0, 1.0, 0.0)
     least_confidence: Share = 0.0
     least_fit: Finite = -1e9  # with less, the confidence is taken below the least
+    ballot: dict[str, Finite] = {}  # for the choice among all proposers; "least" replaces `least_confidence`
 
 
 class ModelConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

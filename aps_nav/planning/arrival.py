@@ -1,7 +1,6 @@
 """Whether a robot is where it was sent, judged by its pose and never by what its driver reports."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import shapely
@@ -73,15 +72,6 @@ def reach_viewpoint(journey: Journey, robot: Steerable) -> None:
         if (metres := math.dist(robot.pose()[:2], goal)) > AT_VIEWPOINT:
             cause = blocked or "the base did not drive the whole way"
             raise BlockedError(f"stopped {metres:.1f} m short of the route's end: {cause}")
-
-
-def end_directions(journey: Journey, robot: Steerable) -> Iterator[None]:
-    """A last step for directions that were followed to their end, which checks that the robot is there."""
-    if journey.arrived and journey.moves:
-        journey.arrived = False
-        reach_viewpoint(journey, robot)
-        journey.arrived = True
-        yield
 
 
 def _is_room(grid: Grid | None, shape: shapely.Geometry) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from scipy.special import expit, logit
 
-from aps_nav.evaluation.metrics import SUCCESS_RADIUS
+from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.models.config import Calibration
 from aps_nav.planning.chart import Chart
 from aps_nav.planning.ranking import Ranking
@@ -18,7 +18,7 @@ _PROMISE = 0.7  # the worth of the frontier, for its probability: the rest of th
 _SUREST = 1e-3  # the planner's own probabilities are kept this far from 0 and 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Leg:
     """A route for one piece of an instruction."""
 
@@ -26,6 +26,8 @@ class Leg:
     is_open: bool  # it ends at the frontier, and the instruction is expected to go on from there
     merit: float  # a log-probability, comparable between legs for the same text
     signs: tuple[float, float]  # what a confidence is made from: the planner's log-odds, and the speaker's fit
+    ranking: Ranking | None = None
+    share: float = 0.0  # the probability of its very end
 
     def confidence(self, calibration: Calibration) -> float:
         """The chance of a success. For an open leg it is that of the way so far, but never so low as to be refused."""
@@ -55,15 +57,17 @@ def options(ranking: Ranking, weights: tuple[float, ...], chart: Chart, here: in
             routes[number],
             False,
             merits[number] + np.log(max(known, _SUREST)),
-            (_log_odds(known * success), ranking.fit),
+            (log_odds(known * success), ranking.fit),
+            ranking,
+            known * chance,
         )
-        for number, success in zip(kept, successes, strict=True)
+        for number, success, chance in zip(kept, successes, chances, strict=True)
     ]
     if may_explore:
         steps = (~tree.seen & (tree.depths > 0)).nonzero()[:, 0].tolist()
         for step, chance in zip(steps, ranking.chances[steps].tolist(), strict=True):
             route, merit = tree.nodes[tree.route_to(step)].tolist(), merits.max() + np.log(max(chance, _SUREST**2))
-            legs.append(Leg(route, True, merit, (_log_odds(chance), 0.0)))
+            legs.append(Leg(route, True, merit, (log_odds(chance), 0.0)))
         worths = np.concatenate([worths, _PROMISE * ranking.chances[steps].numpy()])
 
     # The metres by which going there from here is longer than the rest of the route would have been.
@@ -74,5 +78,6 @@ def options(ranking: Ranking, weights: tuple[float, ...], chart: Chart, here: in
     return [legs[number] for number in np.argsort(-worths, kind="stable")]
 
 
-def _log_odds(chance: float) -> float:
+def log_odds(chance: float) -> float:
+    """A finite logit."""
     return float(logit(np.clip(chance, _SUREST, 1 - _SUREST)))

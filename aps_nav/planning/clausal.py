@@ -31,7 +31,7 @@ class _Errand:
 
 
 class ClauseNavigator:
-    """A `Navigator` and a `Narrator`. `describe` words the routes of exact commands."""
+    """A `Navigator`. `describe` is the speaker's wording of a route."""
 
     finds_detours = True
     least_confidence = 0.3
@@ -53,10 +53,6 @@ class ClauseNavigator:
     def act(self, situations: Sequence[Situation]) -> list[str | None]:
         """Choose each robot's next viewpoint."""
         return [self._act(errand, situation) for errand, situation in zip(self._errands, situations, strict=True)]
-
-    def narrate(self, index: int) -> Part | None:
-        """The clause that the last move chosen for an instruction belongs to."""
-        return self._errands[index].part
 
     def preview(self, instruction: str, situations: Sequence[Situation]) -> Preview:
         """The best route on the map as it is. Several headings mean that the heading is unknown."""

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from aps_nav.errors import NoRouteError
 from aps_nav.geometry import Point, Pose
-from aps_nav.language.commands import HeadFor
+from aps_nav.language.task import Approach
 from aps_nav.planning.imagined import Clearance
 
 _MISS, _MISS_SHARE = 1.5, 0.3  # metres, or a share, by which a way may differ from a distance and still be it
@@ -50,9 +50,9 @@ def over_the_floor(start: Point, stops: Sequence[Point], spot: Point | None, cle
     return course
 
 
-def allowed_part(course: Sequence[Point], order: HeadFor, yaw: float, whole_legs: bool) -> list[Point]:
+def allowed_part(course: Sequence[Point], order: Approach, yaw: float, whole_legs: bool) -> list[Point]:
     """As much of a course as an order's metres allow. Raises `NoRouteError` if the order does not fit the course."""
-    way, said, name = length_of(course), order.metres, order.phrase
+    way, said, name = length_of(course), order.metres, order.goal.phrase
     if order.arrives and abs(way - said) > slack(said):
         raise NoRouteError(
             f"the way to {name!r} is {way:.1f} m on the map, not {said:.3g} m; "

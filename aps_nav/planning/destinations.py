@@ -1,20 +1,20 @@
-"""Where the robot goes for "the mail room" or "the teal armchairs": to the nearest that the scene finds."""
+"""Where the robot goes for an entity of the scene."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import networkx as nx
+import numpy as np
+import shapely
 
-from aps_nav.errors import NoRouteError
-from aps_nav.geometry import Point, Pose, Position
-from aps_nav.language.references import look_up
+from aps_nav.geometry import Point, Position
 from aps_nav.mapping.site import Site, Tag
 from aps_nav.scene.entities import Entity
-from aps_nav.scene.finding import why_none
-from aps_nav.scene.mentions import places_of
-from aps_nav.scene.scene import scene_of
+from aps_nav.scene.scene import Scene
 
-_AS_LIKELY = 0.08  # the probability by which a nearer match may fall short of the best
+_PAST_THE_DOOR = 0.7  # metres
+_BEAM = 6  # the ways that are kept at each stop of a chain
 
 
 @dataclass(frozen=True)
@@ -36,29 +36,19 @@ class Destination:
         return site.positions.get(self.viewpoint, (x, y, 0.0))
 
 
-def find_destination(site: Site, phrase: str, start: str, pose: Pose | None = None) -> Destination:
-    """Of the likeliest matches, the nearest to a viewpoint by the graph. Raises `NoRouteError`."""
-    scene = scene_of(site)
-    if not (matches := look_up(scene, phrase, pose or Pose(*site.positions[start][:2]))):
-        raise NoRouteError(why_none(scene, phrase))
-    metres = nx.single_source_dijkstra_path_length(site.graph, start)
-    likeliest = (one for one in matches if one.probability >= matches[0].probability - _AS_LIKELY)
-    if not (
-        reachable := [found for one in likeliest if (found := _leading_to(site, one)) and found.viewpoint in metres]
-    ):
-        raise NoRouteError(f"the map has no way from here to {phrase!r}")
-    return min(reachable, key=lambda destination: round(metres[destination.viewpoint], 6))
-
-
-def _leading_to(site: Site, entity: Entity) -> Destination | None:
+def destination_of(scene: Scene, entity: Entity) -> Destination | None:
     """None if no viewpoint has it in sight."""
-    confidence, point = entity.probability, entity.position
+    site, confidence, point = scene.site, entity.probability, entity.position
     if entity.tag is None and entity.viewpoints and (site.grid is None or entity.sort == "room"):
         if entity.sort == "room":
             return Destination(entity.viewpoints[0], confidence)
-        return Destination(_beside(site, entity), confidence, face=point)
+        beside = min(entity.viewpoints, key=lambda name: math.dist(site.positions[name][:2], point))
+        return Destination(beside, confidence, face=point)
     tag = entity.as_tag()
-    if not (viewpoints := places_of(site).viewpoints_at(tag, site) or entity.viewpoints):
+    if entity.sort == "door" and (room := entity.area_id and scene.room_of(entity)):
+        point = _just_inside(entity, room)
+        tag = Tag(entity.name, (point,))
+    if not (viewpoints := scene.names.viewpoints_at(tag, site) or entity.viewpoints):
         return None
     if site.grid is None and entity.tag is None:
         return Destination(viewpoints[0], confidence)
@@ -66,6 +56,21 @@ def _leading_to(site: Site, entity: Entity) -> Destination | None:
     return Destination(viewpoints[0], confidence, spot, point if entity.sort == "thing" else None, tag)
 
 
-def _beside(site: Site, thing: Entity) -> str:
-    """With no grid, the nearest of the viewpoints that saw a thing."""
-    return min(thing.viewpoints, key=lambda name: math.dist(site.positions[name][:2], thing.position))
+def shortest_chain(graph: nx.Graph, start: str, stops: Sequence[Sequence[str]]) -> list[str]:
+    """One of each stop's viewpoints, for the shortest way through them all in order. It is empty if there is none."""
+    chains: list[tuple[float, list[str]]] = [(0.0, [start])]
+    for options in stops:
+        best: dict[str, tuple[float, list[str]]] = {}
+        for length, chain in chains:
+            metres = nx.single_source_dijkstra_path_length(graph, chain[-1])
+            for name in metres.keys() & options:
+                longer = round(length + metres[name], 6), [*chain, name]
+                best[name] = min(longer, best.get(name, longer))
+        chains = sorted(best.values())[:_BEAM]
+    return chains[0][1][1:] if chains else []
+
+
+def _just_inside(door: Entity, room: Entity) -> Point:
+    x, y = np.subtract(*shapely.get_coordinates(door.shape)) * _PAST_THE_DOOR / door.shape.length
+    sides = [(door.position[0] - sign * float(y), door.position[1] + sign * float(x)) for sign in (1, -1)]
+    return min(sides, key=lambda point: room.shape.distance(shapely.Point(point)))

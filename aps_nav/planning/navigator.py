@@ -3,13 +3,22 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from aps_nav.directions.parts import Part
 from aps_nav.errors import BlockedError
 from aps_nav.mapping.robot import Robot, survey
 from aps_nav.mapping.site import Place, Site
+from aps_nav.planning.destinations import Destination
 from aps_nav.stack.arguments import MAX_MOVES
+
+
+@dataclass(frozen=True)
+class Clues:
+    """The named places in some directions: the viewpoints at each that they pass, and where they may end."""
+
+    passed: tuple[frozenset[str], ...] = ()
+    ends: tuple[Destination, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,7 @@ class Situation:
     site: Site
     viewpoint: str
     yaw: float
+    clues: Clues = Clues()
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,7 @@ class Preview:
     route: list[str]
     confidence: float
     parts: Sequence[Part] = ()  # clause by clause, if it was planned so
+    misfit: str = ""  # the landmark that the route bears out least
 
 
 class Navigator(Protocol):
@@ -52,22 +63,6 @@ class Navigator(Protocol):
         """The speaker's wording of a route that begins at the situation's viewpoint."""
 
 
-@runtime_checkable
-class Narrator(Protocol):
-    """A navigator that can say which clause it is carrying out."""
-
-    def narrate(self, index: int) -> Part | None:
-        """The clause of the last move that was chosen for an instruction of the batch."""
-
-
-@runtime_checkable
-class Dispatcher(Protocol):
-    """A navigator that hands each instruction to one of several others, whose limits then hold."""
-
-    def planner_for(self, instruction: str, situations: Sequence[Situation]) -> Navigator:
-        """The one that would follow an instruction."""
-
-
 @dataclass
 class Journey:
     """One robot following one instruction. `on_arrival` hears of each place reached, and the metres so far."""
@@ -78,6 +73,8 @@ class Journey:
     on_arrival: Callable[[Place, float], None] = lambda place, distance: None
 
     def __post_init__(self) -> None:
+        self.clues = Clues()
+        self.view: Callable[[Site], Site] | None = None  # the part of the site that the navigator may use
         self.route: list[str] = []
         self.distance = 0.0  # metres
         self.moves = 0  # begun, whether or not they got there
@@ -87,7 +84,8 @@ class Journey:
     @property
     def situation(self) -> Situation:
         """What the robot knew when it last looked around."""
-        return Situation(self.site, self._place.viewpoint, self._place.yaw)
+        site = self.view(self.site) if self.view else self.site
+        return Situation(site, self._place.viewpoint, self._place.yaw, self.clues)
 
     def look_around(self, driven: float | None = None) -> None:
         """Survey the robot's place, and add it to the route if it is new. `driven` is a straight drive's metres."""
@@ -117,7 +115,7 @@ class Journey:
             blocked = self.try_move(way[0])
             if not blocked and way == [target]:
                 return
-            route = self.site.route(self._place.viewpoint, {target}.intersection(self.site.positions))
+            route = self.situation.site.route(self._place.viewpoint, {target}.intersection(self.site.positions))
             if not route:
                 raise BlockedError(f"the way to {target} is blocked, and the map has no way round") from blocked
             way = route[1:]

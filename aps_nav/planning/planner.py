@@ -1,235 +1,214 @@
-"""What a text would make the robot do, and whether it is refused. Every interface asks here before any motion."""
+"""The one way from an instruction to a plan: parse, ground, and rehearse. Every interface asks here before any motion."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from aps_nav.directions.lessons import SAME_SPOT, Lesson, Lessons
-from aps_nav.directions.parts import Part
+from aps_nav.directions.lessons import SAME_SPOT, Lessons
 from aps_nav.errors import InstructionError, NoRouteError
 from aps_nav.geometry import Point, Pose, bearing, wrap
-from aps_nav.language.commands import Advance, ComeBack, GoTo, HeadFor, Order, Turn, goal_of, parse_commands
-from aps_nav.language.lengths import metres_in_all
-from aps_nav.language.names import name_key
-from aps_nav.language.references import is_description, look_up, read_reference
-from aps_nav.language.returns import split_return
+from aps_nav.language.labels import tidied
 from aps_nav.language.spelling import respell
 from aps_nav.language.stops import is_stop
+from aps_nav.language.task import Follow, Go, Reference, Step, Task, Trip
+from aps_nav.language.telling import caveats_of, lines_of, words_of
 from aps_nav.language.tokens import check_instruction, tokenize
 from aps_nav.mapping.site import Site
-from aps_nav.planning.courses import length_of, slack
-from aps_nav.planning.destinations import Destination
-from aps_nav.planning.imagined import Clearance, ImaginedRobot
-from aps_nav.planning.navigator import Dispatcher, Journey, Narrator, Navigator, Preview, Situation
-from aps_nav.planning.sense import check_sense
-from aps_nav.planning.steering import Steering
-from aps_nav.scene.finding import MAX_PHRASE_CHARACTERS
-from aps_nav.scene.mentions import mentions, places_of
+from aps_nav.planning import objections
+from aps_nav.planning.actions import Action, Navigate, Plan, Stage, Start, Visit
+from aps_nav.planning.clues import check_landmarks
+from aps_nav.planning.courses import length_of
+from aps_nav.planning.descriptions import as_described
+from aps_nav.planning.executor import Executor
+from aps_nav.planning.grounding import Grounder, Question
+from aps_nav.planning.imagined import ImaginedRobot
+from aps_nav.planning.navigator import Journey, Navigator, Situation
+from aps_nav.scene.entities import Entity
+from aps_nav.scene.mentions import name_bounds
+from aps_nav.scene.resolving import resolve
 from aps_nav.scene.scene import scene_of
-from aps_nav.scene.word_vectors import base_form
 from aps_nav.stack.arguments import MAX_MOVES
 
-
-@dataclass(frozen=True)
-class Start:
-    """Where a robot sets off: the points from where it stands to just before a viewpoint, and the yaws it may have."""
-
-    site: Site
-    clearance: Clearance
-    viewpoint: str
-    lead_in: Sequence[Point]
-    yaws: Sequence[float]
-    origin: Destination | None = None  # where "come back" leads
-
-    @property
-    def destination(self) -> Destination:
-        """The start, as somewhere to come back to."""
-        return Destination(self.viewpoint, spot=self.lead_in[0])
+_STILL = 0.5  # metres that a robot may move while its question stays open
+_LAST_STRETCH = 6.0  # metres from the end of directions within which the place that they name is their end
 
 
 @dataclass(frozen=True)
-class Stage:
-    """A part of an intent: its own words, and any route for the speaker to word, with the yaw at its start."""
+class _Pending:
+    """A task that waits for the answer to a question."""
 
-    words: str
-    route: Sequence[str] = ()
-    yaw: float = 0.0
-
-
-@dataclass
-class Intent:
-    """Exact `orders`, or with none the navigator's best route for `directions`. It is whole even beside a `refusal`."""
-
-    orders: list[Order]
-    route: list[str]
-    path: list[Point]
-    yaw: float  # at the end
-    confidence: float = 0.0
-    stages: list[Stage] = field(default_factory=list)
-    refusal: InstructionError | None = None
-    directions: str = ""
-    comes_back: bool = False  # after the directions
-    parts: Sequence[Part] = ()  # if the directions were planned clause by clause
-
-    def wording(self, navigator: Navigator, site: Site) -> str:
-        """The intent in words. The speaker takes a moment, so it is asked only now."""
-        parts = []
-        for stage in self.stages:
-            parts.append(stage.words)
-            if stage.route:
-                parts.append(navigator.describe(Situation(site, stage.route[0], stage.yaw), stage.route))
-        return " ".join(filter(None, parts))
+    task: Task
+    chosen: Mapping[Reference, Entity]
+    question: Question
+    spot: Point
 
 
-def check_text(text: str) -> None:
-    """Refuse a text for which no route is even sought."""
-    check_instruction(text)
-    if is_stop(text):
-        raise InstructionError("the instruction says to halt, and names no way to go")
+class Planner:
+    """Unless it may `refuse`, a text that cannot be obeyed is taken as directions. `weights` may hold a parser."""
 
+    def __init__(
+        self, navigator: Navigator, weights: Path | None = None, refuse: bool = True, max_moves: int = MAX_MOVES
+    ) -> None:
+        from aps_nav.language.parser import load_parser  # a node imports this module before it may wait for torch
 
-def as_meant(text: str, site: Site) -> str:
-    """A text without its slips of spelling. The words of the site's names and lessons are none."""
-    taught = {word for lesson in Lessons.of(site).shown for word in tokenize(lesson.text)}
-    return respell(text, places_of(site).words | taught)
+        self.navigator, self._parse = navigator, load_parser(weights)
+        self._refuse, self._max_moves = refuse, max_moves
+        self._pending: _Pending | None = None
 
+    def plan(self, instruction: str | Task, start: Start, is_shown: bool = True) -> Plan:
+        """It changes nothing but what a later answer refers to. Unless the plan `is_shown`, its path may be cut short."""
+        self._is_shown, text, plan = is_shown or self._refuse, "", Plan()
+        try:
+            if isinstance(instruction, str):
+                check_instruction(instruction)
+                task, text = self._read(instruction, start.site)
+            else:
+                task = instruction
+            plan = self._plan(task, text, start)
+        except InstructionError as error:
+            plan.refusal = error
+        if plan.refusal and not self._refuse and text and not is_stop(text):
+            return self._rehearse(Task(steps=(Follow(text),)), {}, start)
+        return plan
 
-def interpret(navigator: Navigator, text: str, start: Start, refuse: bool = True, max_moves: int = MAX_MOVES) -> Intent:
-    """Commands if the text is made of them, and else directions. Unless it may `refuse`, there is always a route."""
-    text = as_meant(text, start.site)
-    lessons = Lessons.of(start.site) if isinstance(navigator, Narrator) else Lessons()  # no other planner learns them
-    repeated = lessons.repeated(text, start.site.positions[start.viewpoint])
-    intent = rehearse(text, start) if repeated is None else None
-    if intent and not intent.refusal:
-        return intent
-    if intent and refuse and {type(order) for order in intent.orders} != {GoTo}:
-        return intent  # the navigator has no better way to do what the words say
-    directions, comes_back = split_return(text)
-    situations = [Situation(start.site, start.viewpoint, yaw) for yaw in start.yaws]
-    navigator = navigator.planner_for(directions, situations) if isinstance(navigator, Dispatcher) else navigator
-    guess = replace(
-        _follow(navigator.preview(directions, situations), start), directions=directions, comes_back=comes_back
-    )
-    if refuse and repeated is not None:  # a person has shown what it means
-        guess.refusal = _astray(guess, lessons.shown[repeated]) or _too_long(guess, max_moves)
-    elif refuse and intent and not _goes_to_one_of(lessons.names, intent.orders):
-        guess.refusal = intent.refusal
-    elif refuse:
-        guess.refusal = _objection(navigator, guess, start.site, lessons.names) or _too_long(guess, max_moves)
-    if guess.comes_back:
-        _add_return(guess, start)
-    return guess
+    def wording(self, plan: Plan, site: Site) -> str:
+        """A plan in words. The speaker takes a moment over directions, so it is asked only now."""
+        return " ".join(self._wording(stage, site) for stage in plan.stages)
 
+    def _read(self, text: str, site: Site) -> tuple[Task, str]:
+        """The words of the site's names and lessons are no slips of spelling."""
+        names, taught = scene_of(site).names, {word for one in Lessons.of(site).shown for word in tokenize(one.text)}
+        text = tidied(respell(text, names.words | taught)) + "." * text.rstrip().endswith(".")
+        try:
+            return self._parse(text, name_bounds(tidied(text), names)), text
+        except InstructionError:
+            if self._refuse:
+                raise
+            return Task("unclear"), text
 
-def rehearse(text: str, start: Start) -> Intent | None:
-    """Obey a text's commands in thought, from the first yaw that lets them all be done. None if it is not commands."""
-    names = places_of(start.site).by_key
-    try:
-        orders = parse_commands(text, lambda phrase: bool(names) and name_key(phrase) in names)
-    except InstructionError as error:
-        return Intent([], [start.viewpoint], [start.lead_in[0]], start.yaws[0], refusal=error)
-    orders, failures = orders or _described_goal(text, start), []
-    for yaw in start.yaws if orders else ():
-        if not (intent := _imagine(text, orders, start, yaw)).refusal:
-            return intent
-        failures.append(intent)
-    return failures[0] if failures else None
+    def _plan(self, task: Task, text: str, start: Start) -> Plan:
+        site, lessons, chosen = start.site, Lessons.of(start.site), {}
+        repeated = lessons.repeated(text, site.positions[start.viewpoint]) if text else None
+        if repeated is not None:  # a person has shown what it means
+            plan = self._rehearse(Task(steps=(Follow(text),)), {}, start, is_taught=True)
+            if not plan.refusal and math.dist(plan.path[-1], lessons.shown[repeated].path[-1]) > SAME_SPOT:
+                plan.refusal = NoRouteError("the map has no route for these words to where they were taught to lead")
+            return plan
+        task = as_described(task, scene_of(site), lessons)
+        if refusal := objections.to_task(task, text, is_strict=self._refuse):
+            return Plan(understood=lines_of(task), refusal=refusal)
+        if objections.is_answer(task):
+            task, chosen = self._answered(task, start)
+        else:
+            self._pending = None
+        plans = []
+        for yaw in start.yaws[:1] if isinstance(task.steps[0], Follow) else start.yaws:
+            plans.append(self._rehearse(task, chosen, start, yaw))
+            if not plans[-1].refusal or isinstance(task.steps[0], Trip):
+                return plans[-1]
+        return plans[0]
 
+    def _answered(self, answer: Task, start: Start) -> tuple[Task, dict[Reference, Entity]]:
+        """The task that was asked about, and what is now chosen."""
+        pending, scene, step = self._pending, scene_of(start.site), answer.steps[0]
+        if not pending or math.dist(pending.spot, start.lead_in[0]) > _STILL or not isinstance(step, Go):
+            if not isinstance(step, Go) or not objections.is_pronoun(step.goal):
+                return answer, {}
+            raise InstructionError(f"{step.goal} picks one of several, but the robot has asked nothing; name the place")
+        offered, goal = pending.question.entities, step.goal
+        if goal.ordinal and not goal.selector:
+            picked = offered[goal.ordinal - (goal.ordinal > 0) :][:1]
+        else:
+            named = [] if objections.is_pronoun(goal) else [one.shape for one in scene.find(goal.phrase)]
+            among = [one for one in offered if objections.is_pronoun(goal) or one.shape in named]
+            picked = among and resolve(scene, goal, Pose(*start.lead_in[0], start.yaws[0]), among)
+        if len(picked) != 1:
+            raise NoRouteError(f"{goal} does not pick just one: {pending.question}")
+        return pending.task, {**pending.chosen, pending.question.reference: picked[0]}
 
-def _described_goal(text: str, start: Start) -> list[Order]:
-    """The order in "go to the sofa in the lounge", if the scene has such a thing. Else the text may be directions."""
-    goal = goal_of(text)
-    if not 0 < len(goal) <= MAX_PHRASE_CHARACTERS or not is_description(read_reference(goal)):
-        return []
-    return [GoTo(goal)] if look_up(scene_of(start.site), goal, Pose(*start.lead_in[0], start.yaws[0])) else []
+    def _rehearse(
+        self,
+        task: Task,
+        chosen: Mapping[Reference, Entity],
+        start: Start,
+        yaw: float | None = None,
+        is_taught: bool = False,
+    ) -> Plan:
+        """Carry out a task in thought, with the executor that will drive it."""
+        site, scene, yaw = start.site, scene_of(start.site), start.yaws[0] if yaw is None else yaw
+        robot = ImaginedRobot(site, start.clearance, start.viewpoint, start.lead_in, yaw)
+        journey = Journey("", robot, site)
+        executor, grounder, origin = Executor(journey, robot, None, 0), Grounder(scene, chosen), start.origin
+        plan = Plan(robot.path, journey.route, yaw, confidence=task.confidence)
+        try:
+            for step in task.steps:
+                plan.understood.append(words_of(step))
+                for action in list(grounder.actions(step, journey.situation.viewpoint, robot.pose(), origin)):
+                    first, yaws = len(robot.path) - 1, [robot.pose().yaw] if plan.actions else start.yaws
+                    if isinstance(action, Navigate) and (
+                        self._is_shown or action.clues.ends or step is not task.steps[-1]
+                    ):
+                        action = self._previewed(action, journey, yaws, plan)
+                    for each in [action, *self._last_stretch(action, site)]:
+                        deque(executor.run([each]), maxlen=0)
+                        plan.actions.append(each)
+                        plan.confidence *= each.destination.confidence if isinstance(each, Visit) else 1
+                    self._judge(step, action, robot.path[first:], site, is_taught)
+                plan.stages += [] if isinstance(step, Follow) else [Stage(plan.understood[-1])]
+                plan.understood[-1] += "".join(f" {note[0].upper()}{note[1:]}." for note in grounder.notes)
+                origin = start.destination if len(robot.path) > 1 else origin
+        except InstructionError as error:
+            plan.refusal = error
+            plan.understood = [*plan.understood, *map(words_of, task.steps[len(plan.understood) :])]
+            if isinstance(error, Question):
+                self._pending, plan.choices = _Pending(task, chosen, error, start.lead_in[0]), error.choices
+        plan.yaw, plan.understood = robot.pose().yaw, [*plan.understood, *caveats_of(task)]
+        plan.confidence *= bool(plan.actions)
+        return plan
 
-
-def _imagine(text: str, orders: list[Order], start: Start, yaw: float) -> Intent:
-    robot = ImaginedRobot(start.site, start.clearance, start.viewpoint, start.lead_in, yaw)
-    journey = Journey(text, robot, start.site)
-    steering, intent = Steering(journey, robot, start.origin, 0), Intent(orders, journey.route, robot.path, yaw)
-    done = 1
-    try:
-        for order in steering.obey(orders):
-            is_worded = len(journey.route) > done and not isinstance(order, Advance | HeadFor)
-            intent.stages.append(Stage(_words_of(order), journey.route[done - 1 :] if is_worded else (), intent.yaw))
-            done, intent.yaw = len(journey.route), robot.pose().yaw
-        intent.confidence = steering.confidence
-    except NoRouteError as error:
-        intent.refusal = error
-    return intent
-
-
-def _words_of(order: Order) -> str:
-    if isinstance(order, Turn):
-        return f"Turn {'left' if order.radians > 0 else 'right'} {abs(math.degrees(order.radians)):.4g} degrees."
-    if isinstance(order, Advance):
-        return f"Go forward {order.metres:.3g} m."
-    if isinstance(order, HeadFor):
-        return f"Go at most {order.metres:.3g} m towards {order.phrase!r}."
-    return f"Go to {order.phrase!r}." if isinstance(order, GoTo) else "Come back."
-
-
-def _follow(preview: Preview, start: Start) -> Intent:
-    site = start.site
-    stops = [site.positions[viewpoint] for viewpoint in preview.route]
-    path = list(start.lead_in)
-    path.extend(stop[:2] for stop in stops if stop[:2] != path[-1])
-    first = last = start.yaws[0]
-    if len(stops) > 1:
-        first, last = min(start.yaws, key=lambda yaw: abs(wrap(yaw - bearing(*stops[:2])))), bearing(*stops[-2:])
-    stages = [Stage(_words_of_part(part, site)) for part in preview.parts] or [Stage("", preview.route, first)]
-    return Intent([], preview.route, path, last, preview.confidence, stages, parts=preview.parts)
-
-
-def _words_of_part(part: Part, site: Site) -> str:
-    metres = length_of([site.positions[viewpoint][:2] for viewpoint in part.route])
-    return f"{part.clause} [{metres:.0f} m{part.landmark and ', '}{part.landmark}]."
-
-
-def _add_return(intent: Intent, start: Start) -> None:
-    end = replace(start, viewpoint=intent.route[-1], lead_in=intent.path[-1:], origin=start.destination)
-    back = _imagine("", [ComeBack()], end, intent.yaw)
-    intent.route, intent.path = intent.route + back.route[1:], intent.path + back.path[1:]
-    intent.stages, intent.yaw, intent.refusal = intent.stages + back.stages, back.yaw, intent.refusal or back.refusal
-
-
-def _goes_to_one_of(names: Sequence[str], orders: Sequence[Order]) -> bool:
-    return (
-        len(orders) == 1
-        and isinstance(orders[0], GoTo)
-        and " ".join(map(base_form, tokenize(orders[0].phrase))) in names
-    )
-
-
-def _astray(intent: Intent, lesson: Lesson) -> NoRouteError | None:
-    if math.dist(intent.path[-1], lesson.path[-1]) > SAME_SPOT:
-        return NoRouteError("the map has no route for these words to where they were taught to lead")
-    return None
-
-
-def _too_long(intent: Intent, max_moves: int) -> NoRouteError | None:
-    if (moves := len(intent.route) - 1) > max_moves:
-        return NoRouteError(f"the route takes {moves} moves, and `max_moves` is {max_moves}; give it in parts")
-    return None
-
-
-def _objection(navigator: Navigator, intent: Intent, site: Site, taught: Sequence[str]) -> InstructionError | None:
-    text, confidence, way = intent.directions, intent.confidence, length_of(intent.path)
-    checks = [partial(navigator.check, text), partial(check_sense, text, site, taught)]
-    try:
-        for check in reversed(checks) if mentions(text, site) else checks:  # "Zorb!" is refused, but not as unknown
-            check()
-    except InstructionError as error:
-        return error
-    said = metres_in_all(text)
-    if said is not None and (abs(way - said) if intent.parts else way - said) > slack(said):
-        return NoRouteError(
-            f"the best route for these words is {way:.1f} m long, not {said:.3g} m; leave the distance out, "
-            'or give an exact command, such as "go 2 m towards the door"'
+    def _previewed(self, action: Navigate, journey: Journey, yaws: Sequence[float], plan: Plan) -> Navigate:
+        site, here = (
+            action.barrier.cut(scene_of(journey.site)) if action.barrier else journey.site,
+            journey.situation.viewpoint,
         )
-    if confidence < navigator.least_confidence:
-        least = navigator.least_confidence
-        return NoRouteError(f"the instruction fits no route from here (confidence {confidence:.2f}, below {least:.2f})")
-    return None
+        if self._refuse:
+            self.navigator.check(action.text)
+        preview = self.navigator.preview(action.text, [Situation(site, here, yaw, action.clues) for yaw in yaws])
+        heading = bearing(*(site.positions[name] for name in (preview.route * 2)[:2]))
+        plan.stages.append(Stage("", preview.parts, preview.route, min(yaws, key=lambda yaw: abs(wrap(yaw - heading)))))
+        plan.confidence *= preview.confidence
+        return replace(action, preview=preview)
+
+    @staticmethod
+    def _last_stretch(action: Action, site: Site) -> list[Visit]:
+        """Directions that end near the named place which they lead to go on right up to it."""
+        if not isinstance(action, Navigate) or not action.preview or site.grid is None:
+            return []
+        route = action.barrier.cut(scene_of(site)).route(
+            action.preview.route[-1], {one.viewpoint for one in action.clues.ends}
+        )
+        is_near = route and length_of([site.positions[name][:2] for name in route]) <= _LAST_STRETCH
+        return [Visit(one, action.barrier) for one in action.clues.ends if is_near and one.viewpoint == route[-1]][:1]
+
+    def _judge(self, step: Step, action: Action, path: list[Point], site: Site, is_taught: bool) -> None:
+        if isinstance(action, Visit | Navigate) and site.grid is not None and action.barrier.is_crossed(path):
+            raise NoRouteError(f"the map has no way from here{action.barrier.words}")
+        if self._refuse and isinstance(action, Navigate) and isinstance(step, Follow) and action.preview:
+            objections.check_length(action.preview, self._max_moves)
+            if not is_taught:
+                check_landmarks(scene_of(site), step)
+                objections.check_route(step, action.preview, length_of(path), self.navigator.least_confidence)
+
+    def _wording(self, stage: Stage, site: Site) -> str:
+        clauses = [
+            f"{part.clause} [{length_of([site.positions[name][:2] for name in part.route]):.0f} m"
+            f"{part.landmark and ', '}{part.landmark}]."
+            for part in stage.parts
+        ]
+        return (
+            stage.words
+            or " ".join(clauses)
+            or self.navigator.describe(Situation(site, stage.route[0], stage.yaw), stage.route)
+        )

@@ -6,25 +6,14 @@ from aps_nav.directions.reader import load_reader
 from aps_nav.errors import ApsError
 from aps_nav.models.checkpoint import Models
 from aps_nav.planning.clausal import ClauseNavigator
-from aps_nav.planning.default import DefaultNavigator
 from aps_nav.planning.greedy import GreedyNavigator
 from aps_nav.planning.navigator import Navigator
 from aps_nav.planning.route import RouteNavigator
 
-
-def _by_clauses(models: Models, describer: Navigator) -> ClauseNavigator:
-    return ClauseNavigator(load_reader(models.folder), describer.describe)
-
-
-def _default(models: Models) -> Navigator:
-    routes = RouteNavigator(models)
-    return DefaultNavigator(routes, _by_clauses(models, routes))
-
-
 _NAVIGATORS: dict[str, Callable[[Models], Navigator]] = {
-    "route": _default,
+    "route": RouteNavigator,
     "greedy": GreedyNavigator,
-    "learch": lambda models: _by_clauses(models, GreedyNavigator(models)),
+    "learch": lambda models: ClauseNavigator(load_reader(models.folder), GreedyNavigator(models).describe),
 }
 
 

@@ -4,14 +4,16 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from aps_nav.errors import ApsError, describe
 from aps_nav.geometry import Point, bearing, wrap
 from aps_nav.mapping.site import Site
+from aps_nav.planning.actions import Choice, Plan, Start
 from aps_nav.planning.approach import Approach
-from aps_nav.planning.intents import Intent, Start, check_text, interpret
 from aps_nav.planning.navigator import Navigator
+from aps_nav.planning.planner import Planner
 from aps_nav.planning.requests import Request
 from aps_nav.space.runs import saved_clearance
 from aps_nav.stack.arguments import ROBOT_RADIUS
@@ -30,8 +32,8 @@ class PlannedClause:
 
 
 @dataclass(frozen=True)
-class Plan:
-    """The answer to a request. A refusal has a `reason`, and still the best path if there is one."""
+class Answer:
+    """The answer to a request. A refusal has a `reason`, and still as much of a path as was planned."""
 
     status: Literal["ok", "refused"]
     path: list[Point] = field(default_factory=list)
@@ -40,44 +42,51 @@ class Plan:
     wording: str = ""
     yaw: float | None = None  # at the path's end
     clauses: list[PlannedClause] = field(default_factory=list)  # if it was planned clause by clause
+    understood: list[str] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
 
 
 def plan_all(
-    navigator: Navigator, site: Site, requests: Iterable[Request | ApsError], robot_radius: float = ROBOT_RADIUS
-) -> Iterator[Plan]:
-    """A plan for each request, or error in place of one."""
-    approach, clearance = Approach(site), partial(saved_clearance, site, robot_radius)
+    navigator: Navigator, site: Site, requests: Iterable[Request | ApsError], weights: Path | None = None
+) -> Iterator[Answer]:
+    """An answer for each request, or error in place of one."""
+    planner, approach, clearance = (
+        Planner(navigator, weights),
+        Approach(site),
+        partial(saved_clearance, site, ROBOT_RADIUS),
+    )
     for request in requests:
         try:
             if isinstance(request, ApsError):
                 raise request
-            check_text(request.text)
             viewpoint, lead_in = approach.join((request.x, request.y))
             yaws = _headings(site, viewpoint) if request.yaw is None else [wrap(request.yaw)]
-            intent = interpret(navigator, request.text, Start(site, clearance, viewpoint, lead_in, yaws))
+            plan = planner.plan(request.text, Start(site, clearance, viewpoint, lead_in, yaws))
         except ApsError as error:
-            yield Plan("refused", reason=describe(error))
+            yield Answer("refused", reason=describe(error))
         else:
-            yield _plan_of(intent, navigator, site)
+            yield _answer_of(plan, planner, site)
 
 
-def _plan_of(intent: Intent, navigator: Navigator, site: Site) -> Plan:
-    refusal: ApsError | None = intent.refusal
+def _answer_of(plan: Plan, planner: Planner, site: Site) -> Answer:
+    refusal: ApsError | None = plan.refusal
     try:
-        wording = intent.wording(navigator, site)
+        wording = planner.wording(plan, site)
     except ApsError as error:
         wording, refusal = "", refusal or error
-    return Plan(
+    return Answer(
         "refused" if refusal else "ok",
-        intent.path,
-        round(intent.confidence, _DIGITS),
+        plan.path,
+        round(plan.confidence, _DIGITS),
         describe(refusal) if refusal else "",
         wording,
-        round(intent.yaw, _DIGITS),
+        round(plan.yaw, _DIGITS) if plan.path else None,
         [
             PlannedClause(part.clause, [site.positions[viewpoint][:2] for viewpoint in part.route], part.landmark)
-            for part in intent.parts
+            for part in plan.parts
         ],
+        plan.understood,
+        plan.choices,
     )
 
 

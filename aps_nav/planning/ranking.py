@@ -1,8 +1,8 @@
 """Proposing routes from one pose, and scoring them against one text."""
 
-import re
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
@@ -28,10 +28,8 @@ _UNLIKELY = 0.004  # a route with less of the aligners' probability is not propo
 _WORTH_A_LOOK = 0.3  # with less than this short of the frontier, the other models are not asked
 _RIVAL, _FOLLOWER_SAY = 0.25, 0.5  # a share of the best way's probability, and the weight of a log-probability
 _DETOUR, _OFF_TREE = 8.0, 1.0  # nats for each doubling of the shortest length, and for leaving that route at all
-_PASSES, _ENDS = 3.0, 4.0  # nats for a route that passes a named place, and for one that ends at the last named
-# The words before the name of a place to end at, and those that cannot come after it.
-_ARRIVING = re.compile(r"\b(to|at|by|in|into|inside|near|beside|enter|reach|find|front of)( the| an?| my| our)?$")
-_GOING_ON = frozenset("go walk head turn take make continue pass exit leave enter drive move proceed".split())
+_BLIND = 1e-4  # a fit that is nearer to zero means that nothing was seen
+_PASSES = 3.0  # nats for a route that passes a named place
 
 
 class Text:
@@ -56,6 +54,7 @@ class Ranking:
     fit: float  # the nats that what was seen along the best adds to the speaker's, over the root of the text's length
     tree: Tree  # the shortest routes,
     chances: Tensor  # (n,) and the aligners' probability of each
+    signs: dict[str, float] = field(default_factory=dict)  # of how well the text fits the best at all
 
 
 def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: float, brief: bool) -> Ranking:
@@ -94,7 +93,22 @@ def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: f
     scores[:, 1] = listen(models, text, chart, yaw, routes)
     best = int((scores @ torch.tensor(text.weights)).argmax())
     blindly = -models.speaker(replace(tree.start, world=chart.world.blind), _table([routes[best]]), text.tokens)
-    return Ranking(routes, scores, float(scores[best, 1] - blindly) / text.tokens.shape[1] ** 0.5, tree, chances)
+    length = text.tokens.shape[1]
+    fit = float(scores[best, 1] - blindly) / length**0.5
+    signs = {
+        "fit": fit,
+        "aligned": float(scores[best, 0]),
+        "energy": float(total) / length**0.5 / 10,
+        "energy a token": float(total) / length,
+        "spoken": float(scores[best, 1]) / length,
+        "followed": float(scores[best, 2]) / len(routes[best]),
+        "moves": math.log(len(routes[best])),
+    }
+    kinds = {"goal": text.is_goal, "blind": abs(fit) < _BLIND}
+    signs |= {
+        f"{kind}, {name}": is_so * value for kind, is_so in kinds.items() for name, value in {"one": 1, **signs}.items()
+    }
+    return Ranking(routes, scores, fit, tree, chances, signs)
 
 
 def listen(models: Models, text: Text, chart: Chart, yaw: float, routes: Sequence[list[int]]) -> Tensor:
@@ -126,9 +140,6 @@ def _align(models: Models, text: Text, named: list[Mention], chart: Chart, tree:
         there = torch.tensor([chart.nodes[name] for name in mention.viewpoints], dtype=torch.long)
         beside = torch.isin(tree.nodes, chart.world.neighbours[there])
         scores = scores + _PASSES * tree.descend(torch.logical_or, beside)
-        before, after = " ".join(text.words[: mention.first]), text.words[mention.last + 1 :]
-        if mention is named[-1] and _ARRIVING.search(before) and _GOING_ON.isdisjoint(after):
-            scores = scores + _ENDS * (beside.float() + torch.isin(tree.nodes, there)) / 2
     return scores
 
 

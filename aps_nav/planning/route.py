@@ -8,16 +8,22 @@ from statistics import geometric_mean
 from weakref import WeakKeyDictionary
 
 import networkx as nx
+import numpy as np
 import torch
 
+from aps_nav.directions.reader import load_reader
+from aps_nav.directions.terrain import Terrains, is_by_camera
 from aps_nav.errors import BlockedError, InstructionError
-from aps_nav.geometry import Position
+from aps_nav.geometry import SUCCESS_RADIUS, Position
 from aps_nav.language.pieces import at_most, pieces_of
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
+from aps_nav.planning.ballot import MUTE, Ballot, Candidate
+from aps_nav.planning.candidates import Opinion, candidates_of
 from aps_nav.planning.chart import Chart
-from aps_nav.planning.choice import Leg, options
+from aps_nav.planning.choice import Leg, log_odds, options
+from aps_nav.planning.clause_scorer import ClauseScorer
 from aps_nav.planning.navigator import Preview, Situation
 from aps_nav.planning.ranking import Text, listen, rank
 from aps_nav.planning.wording import word_route
@@ -27,6 +33,10 @@ MAX_PIECES = 16
 
 _LEAST = 1e-6  # confidence
 _CHAINS = 3  # kept from one piece to the next
+_PROPOSALS = 4  # of the models' routes, for the ballot
+_UNMAPPED = 0.1  # the share of viewpoints on the frontier above which a site is still being mapped
+_UNPARTED = 0.2  # the say that is left to the direct routes, where that of the pieces is preferred
+_FAINT = 0.3  # the strength below which a landmark is not borne out
 _PARTING = 2.0  # nats by which the speaker must prefer the route of the pieces to the direct one
 
 
@@ -39,9 +49,18 @@ class _Errand:
     is_parted: bool = False  # a piece has been driven, so the direct route is no longer an option
     origin: tuple[Position, float] | None = None  # the pose from which the next leg is described
     legs: list[tuple[list[str], float, bool]] = field(default_factory=list)  # route, last yaw, and `is_open`
+    is_settled: bool = False  # by more than the models, so that no new sight changes it
     sights: int = 0  # the viewpoints that had been observed when the legs were planned
     looks: int = 0
     is_done: bool = False
+
+
+@dataclass(frozen=True)
+class _Decision:
+    """The models' legs if their route was chosen; else none."""
+
+    preview: Preview
+    legs: list[Leg]
 
 
 class RouteNavigator:
@@ -52,7 +71,10 @@ class RouteNavigator:
     def __init__(self, models: Models) -> None:
         self._models, self._vocabulary = copy.deepcopy(models).cpu().eval(), Vocabulary(models.config.vocabulary)
         self._charts: WeakKeyDictionary[Site, Chart] = WeakKeyDictionary()
-        self.least_confidence = models.calibration.least_confidence
+        self._reader, self._terrains = load_reader(models.folder), Terrains()
+        self._ballot = Ballot(models.calibration.ballot)
+        self._last: tuple[object, _Decision] | None = None
+        self.least_confidence = models.calibration.ballot.get("least", models.calibration.least_confidence)
 
     def check(self, instruction: str) -> None:
         """Refuse a text that is empty, too long, or wholly unknown."""
@@ -72,15 +94,17 @@ class RouteNavigator:
 
     @torch.no_grad()
     def preview(self, instruction: str, situations: Sequence[Situation]) -> Preview:
-        """The best route from any of the headings. With several pieces, the confidence is their geometric mean."""
-        errand, site = self._read(instruction), situations[0].site
-        chart, previews = self._chart(site), []
-        for situation in situations:
-            node = chart.nodes[situation.viewpoint]
-            legs = self._plan(errand, site, node, situation.yaw, node)
-            confidence = geometric_mean(max(leg.confidence(self._models.calibration), _LEAST) for leg in legs)
-            previews.append(Preview([chart.world.names[each] for each in _joined(legs)], confidence))
-        return max(previews, key=lambda preview: preview.confidence)
+        """The best route from any of the headings."""
+        return self._decide(self._read(instruction), situations, situations[0].viewpoint).preview
+
+    @torch.no_grad()
+    def poll(self, instruction: str, situations: Sequence[Situation]) -> tuple[dict[str, float], list[Candidate]]:
+        """The context and the candidates from which a preview is chosen, with every scorer asked."""
+        errand, clauses = self._read(instruction), self._clauses(instruction, situations)
+        opinion, _ = self._opinion(errand, situations, situations[0].viewpoint)
+        return clauses.context() if clauses else {}, candidates_of(
+            opinion, clauses, situations[0], len(errand.whole.words)
+        )
 
     def describe(self, situation: Situation, route: Sequence[str]) -> str:
         """The speaker's wording of a route."""
@@ -96,7 +120,8 @@ class RouteNavigator:
         site, here = situation.site, situation.viewpoint
         while not errand.is_done:
             # A shut door changes the way to the goal, and not the goal. Only a new sight can do that.
-            if not errand.legs or errand.sights != len(site.observations) or errand.legs[0][0][-1] not in site.graph:
+            is_news = errand.sights != len(site.observations) and not errand.is_settled
+            if not errand.legs or is_news or errand.legs[0][0][-1] not in site.graph:
                 self._replan(errand, situation)
             route, yaw, is_open = errand.legs[0]
             if here in route[:-1] and all(map(site.graph.has_edge, route, route[1:])):
@@ -108,37 +133,94 @@ class RouteNavigator:
             errand.legs.pop(0)
             if is_open:  # and yet the robot saw nothing new here
                 errand.looks = MAX_LOOKS
-            elif errand.legs:
+            elif errand.legs and not errand.is_settled:
                 errand.pieces.pop(0)
                 errand.origin, errand.looks, errand.is_parted = (site.positions[here], yaw), 0, True
             else:
-                errand.is_done = True
+                errand.is_done = not errand.legs
         return None
 
     def _replan(self, errand: _Errand, situation: Situation) -> None:
         site, chart = situation.site, self._chart(situation.site)
-        here = chart.nodes[situation.viewpoint]
         position, yaw = errand.origin = errand.origin or (site.positions[situation.viewpoint], situation.yaw)
         reachable = nx.node_connected_component(site.graph, situation.viewpoint) if errand.sights else ()
         nearest = min(reachable, key=lambda name: (math.dist(site.positions[name], position), name), default=None)
-        node = chart.nodes[nearest] if nearest else here  # the origin's own viewpoint, unless it has been dropped
-        legs = self._plan(errand, site, node, yaw, here)
-        errand.sights, errand.legs, errand.looks = len(site.observations), [], errand.looks + legs[0].is_open
-        for leg in legs:
+        origin = Situation(site, nearest or situation.viewpoint, yaw, situation.clues)  # its viewpoint may be gone
+        decision = self._decide(errand, [origin], situation.viewpoint)
+        errand.sights, errand.legs, errand.is_settled = len(site.observations), [], not decision.legs
+        for leg in decision.legs:
             yaw = chart.last_yaw(leg.route, yaw)
             errand.legs.append(([chart.world.names[each] for each in leg.route], yaw, leg.is_open))
+        errand.legs = errand.legs or [(part, yaw, False) for part in _without_loops(decision.preview.route)]
+        errand.looks += errand.legs[0][2]
 
-    def _plan(self, errand: _Errand, site: Site, node: int, yaw: float, here: int) -> list[Leg]:
-        """Legs from a pose: one for the whole text, or one for each piece as far as the frontier."""
+    def _decide(self, errand: _Errand, situations: Sequence[Situation], here: str) -> _Decision:
+        """A preview and the drive after it share one decision."""
+        key = errand.whole.text, len(errand.pieces), errand.looks, self._chart(situations[0].site), here
+        key += tuple((one.viewpoint, one.yaw, one.clues) for one in situations)  # type: ignore[assignment]
+        if not self._last or self._last[0] != key:
+            self._last = key, self._choose(errand, situations, here)
+        return self._last[1]
+
+    def _choose(self, errand: _Errand, situations: Sequence[Situation], here: str) -> _Decision:
+        clauses = None if errand.is_parted else self._clauses(errand.whole.text, situations)
+        trust = self._ballot.trust(clauses.context()) if clauses else 0.0
+        opinion, legs = self._opinion(errand, situations, here) if trust < 1 - MUTE else (Opinion(), [])
+        if legs and (legs[-1].is_open or errand.is_parted):  # the rest of the way is unknown, so nothing is refused
+            return _Decision(Preview(opinion.routes[0], max(self._sureness(legs), self.least_confidence)), legs)
+        candidates = candidates_of(opinion, clauses, situations[0], len(errand.whole.words))
+        best = max(candidates, key=lambda one: self._ballot.score(one, trust))
+        support = clauses.support(best.route) if clauses else {}
+        misfit = min((phrase for phrase in support if support[phrase] < _FAINT), key=support.__getitem__, default="")
+        preview = Preview(best.route, self._ballot.confidence(best, trust), best.parts, misfit)
+        return _Decision(preview, legs if best.first_of == "models" else [])
+
+    def _clauses(self, text: str, situations: Sequence[Situation]) -> ClauseScorer | None:
+        """None on a site that is still being mapped, and for a text of more steps than it takes."""
+        site = situations[0].site
+        if is_by_camera(site) and len(site.frontier) > _UNMAPPED * len(site):
+            return None
+        try:
+            return ClauseScorer(self._reader, self._terrains(site), text, situations)
+        except InstructionError:
+            return None
+
+    def _opinion(self, errand: _Errand, situations: Sequence[Situation], here: str) -> tuple[Opinion, list[Leg]]:
+        """From the heading of which the models are surest; and the legs of their best route."""
+        site = situations[0].site
+        chart, names = self._chart(site), self._chart(site).world.names
+        plans = (self._plan(errand, site, chart.nodes[one.viewpoint], one.yaw, chart.nodes[here]) for one in situations)
+        legs, direct = max(plans, key=lambda plan: self._sureness(plan[0]))
+        sureness, is_parted = self._sureness(legs), legs[0] not in direct
+        closed = [leg for leg in direct if not leg.is_open]
+        shares = [(leg.route[-1], leg.share * (_UNPARTED if is_parted else 1)) for leg in closed]
+        shares += [(legs[-1].route[-1], (1 - _UNPARTED) * sureness)] * is_parted
+        chances = np.array([share for _, share in shares]) @ (
+            chart.distances([end for end, _ in shares], SUCCESS_RADIUS) < SUCCESS_RADIUS
+        )
+        routes = [
+            [names[node] for node in route]
+            for route in (_joined(legs), *(leg.route for leg in closed[not is_parted : _PROPOSALS]))
+        ]
+        signs = closed[0].ranking.signs if closed and closed[0].ranking else {}
+        signs = {} if is_parted else signs
+        signs = signs | {"calibrated": log_odds(sureness), "parted": float(is_parted)}
+        return Opinion(routes, {names[at]: float(chances[at]) for at in np.flatnonzero(chances)}, signs), legs
+
+    def _sureness(self, legs: Sequence[Leg]) -> float:
+        return geometric_mean(max(leg.confidence(self._models.calibration), _LEAST) for leg in legs)
+
+    def _plan(self, errand: _Errand, site: Site, node: int, yaw: float, here: int) -> tuple[list[Leg], list[Leg]]:
+        """The best legs from a pose, which are one or one for each piece; and the options for the whole text."""
         may_explore = errand.looks < MAX_LOOKS
         parted = self._chain(errand.pieces, site, node, yaw, here, may_explore) if errand.pieces else []
         if parted and (errand.is_parted or parted[-1].is_open):
-            return parted
-        direct = self._options(errand.whole, site, node, yaw, here, may_explore, brief=True)[:1]
+            return parted, []
+        direct = self._options(errand.whole, site, node, yaw, here, may_explore, brief=True)
         if not parted:
-            return direct
-        one, several = listen(self._models, errand.whole, self._chart(site), yaw, [_joined(direct), _joined(parted)])
-        return parted if several > one + _PARTING else direct
+            return direct[:1], direct
+        one, several = listen(self._models, errand.whole, self._chart(site), yaw, [direct[0].route, _joined(parted)])
+        return parted if several > one + _PARTING else direct[:1], direct
 
     def _chain(self, pieces: list[Text], site: Site, node: int, yaw: float, here: int, may_explore: bool) -> list[Leg]:
         """A beam search over the ends of the pieces, so that a later piece can correct an earlier one."""
@@ -169,3 +251,13 @@ class RouteNavigator:
 
 def _joined(legs: Sequence[Leg]) -> list[int]:
     return legs[0].route + [node for leg in legs[1:] for node in leg.route[1:]]
+
+
+def _without_loops(route: Sequence[str]) -> list[list[str]]:
+    """A route in parts, none of which comes back to a viewpoint of its own."""
+    parts = [[route[0]]]
+    for viewpoint in route[1:]:
+        if viewpoint in parts[-1]:
+            parts.append(parts[-1][-1:])
+        parts[-1].append(viewpoint)
+    return parts

@@ -1,21 +1,21 @@
-"""Obeying exact commands, with a real robot or an imagined one."""
+"""Exact moves and trips by the shortest way, with a real robot or an imagined one."""
 
 import heapq
 import math
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import networkx as nx
 
 from aps_nav.errors import BlockedError, MoveLimitError, NoRouteError
 from aps_nav.geometry import Point, Pose, Position, wrap
-from aps_nav.language.commands import Advance, ComeBack, GoTo, HeadFor, Order, Turn
+from aps_nav.language.task import Approach
 from aps_nav.mapping.robot import Steerable
-from aps_nav.mapping.site import Site
 from aps_nav.planning.arrival import AT_SPOT, AT_VIEWPOINT, BESIDE, aim_of, is_at, reach_viewpoint, shortfall
+from aps_nav.planning.barriers import Barrier
 from aps_nav.planning.courses import aimed, allowed_part, over_the_floor, slack
-from aps_nav.planning.destinations import Destination, find_destination
+from aps_nav.planning.destinations import Destination
 from aps_nav.planning.navigator import Journey
+from aps_nav.scene.scene import scene_of
 
 _LARGEST_TURN = math.radians(170)  # a base takes the shorter way round, so a larger turn is made in parts
 _SHORTFALL = 0.05  # metres by which the clear floor may fall short of a distance
@@ -29,53 +29,38 @@ _AHEAD = math.radians(50)  # for a robot that has only the graph: an edge's angl
 
 
 class Steering:
-    """One journey's orders. `origin` is where "come back" leads, unless the orders themselves set off first.
+    """One journey's turns, straight drives and trips by the shortest way. Each is checked against the pose."""
 
-    The journey may take `spare_moves` more than its routes have when they are planned.
-    """
-
-    def __init__(self, journey: Journey, robot: Steerable, origin: Destination | None, spare_moves: int) -> None:
+    def __init__(self, journey: Journey, robot: Steerable, spare_moves: int) -> None:
         self._journey, self._robot, self._site = journey, robot, journey.site
-        self._origin, self._allowed = origin, journey.moves + spare_moves
-        self.confidence = 1.0
+        self._allowed, self._barrier = journey.moves + spare_moves, Barrier()
+        self._yaw = robot.pose().yaw  # as intended, so that errors do not add up
 
-    def obey(self, orders: Sequence[Order]) -> Iterator[Order]:
-        """Carry out the orders, and yield each when it is done."""
-        self._journey.look_around()
-        pose = self._robot.pose()
-        start, self._yaw = Destination(self._here, spot=pose[:2]), pose.yaw  # as intended, so that errors do not add up
-        for order in orders:
-            if isinstance(order, Turn):
-                self._turn(order.radians)
-            elif isinstance(order, Advance):
-                (self._hop if self._site.grid is None else self._advance)(order.metres)
-            elif isinstance(order, GoTo):
-                self._visit(self._find(order.phrase))
-            elif isinstance(order, HeadFor):
-                self._head_for(order, self._find(order.phrase))
-            elif self._origin is None:
-                raise NoRouteError("the robot has not set off from anywhere yet, so it has nowhere to come back to")
-            else:
-                self._visit(self._origin)
-            if isinstance(order, Advance | GoTo | HeadFor):
-                self._origin = start
-            yield order
-        self._journey.arrived = True
+    def resume(self, moves: int) -> None:
+        """Go on after some moves that a navigator has made."""
+        self._allowed, self._yaw = self._allowed + moves, self._robot.pose().yaw
+
+    def advance(self, metres: float) -> None:
+        """Drive straight ahead."""
+        (self._hop if self._site.grid is None else self._advance)(metres)
 
     @property
     def _here(self) -> str:
         return self._journey.situation.viewpoint
 
-    def _find(self, phrase: str) -> Destination:
-        return find_destination(self._site, phrase, self._here, self._robot.pose())
+    @property
+    def _graph(self) -> nx.Graph:
+        return self._barrier.graph(scene_of(self._site)) if self._barrier else self._site.graph
 
-    def _turn(self, radians: float) -> None:
+    def turn(self, radians: float) -> None:
+        """Turn on the spot, to the left if positive."""
         parts = math.ceil(abs(radians) / _LARGEST_TURN)
         for _ in range(parts):
-            self._yaw = wrap(self._yaw + radians / parts)
-            self._face(self._yaw)
+            self.face(wrap(self._yaw + radians / parts))
 
-    def _face(self, yaw: float) -> None:
+    def face(self, yaw: float) -> None:
+        """Turn the shorter way round."""
+        self._yaw = yaw
         for _ in range(_TRIES):
             self._robot.face(yaw)
             if (miss := abs(wrap(self._robot.pose().yaw - yaw))) <= _MISS_ANGLE:
@@ -89,7 +74,7 @@ class Steering:
             shown = math.floor(clear * 10) / 10
             raise NoRouteError(f"the map shows only {shown:g} m of free and allowed floor that way, not {metres:.3g} m")
         if self._drive(start, clear) > 1:  # a second try may have turned the robot
-            self._face(self._yaw)
+            self.face(self._yaw)
 
     def _drive(self, start: Pose, metres: float) -> int:
         """Drive straight until the pose shows that the robot is there. Returns the number of tries."""
@@ -134,13 +119,14 @@ class Steering:
             self._journey.go_to(name, self._allowed)
         if self._here != route[-1]:
             raise MoveLimitError(f"gave up after {self._journey.moves} moves")
-        self._face(self._yaw)
+        self.face(self._yaw)
 
-    def _head_for(self, order: HeadFor, destination: Destination) -> None:
+    def head_for(self, order: Approach, destination: Destination, barrier: Barrier) -> None:
         """It takes no way round an obstacle, since that could be longer than the order allows."""
-        self.confidence = min(self.confidence, destination.confidence)
-        site, start = self._site, self._robot.pose()[:2]
-        way = [] if destination.viewpoint == self._here else _shortest_way(site, self._here, destination.viewpoint)
+        self._barrier, site, start = barrier, self._site, self._robot.pose()[:2]
+        way = (
+            [] if destination.viewpoint == self._here else _shortest_way(self._graph, self._here, destination.viewpoint)
+        )
         stops = [site.positions[name][:2] for name in (self._here, *way)]
         if site.grid is None:
             part = allowed_part([start, *stops], order, self._yaw, whole_legs=True)
@@ -157,9 +143,9 @@ class Steering:
                 self._advance(math.dist(here, spot))
         self._yaw = self._robot.pose().yaw
 
-    def _visit(self, destination: Destination) -> None:
-        self.confidence = min(self.confidence, destination.confidence)
-        site, position = self._site, destination.position(self._site)
+    def visit(self, destination: Destination, barrier: Barrier) -> None:
+        """Go to a destination, and face it if it is a thing."""
+        self._barrier, site, position = barrier, self._site, destination.position(self._site)
         remembered = replace(destination, spot=destination.spot or position[:2])  # viewpoints may be laid anew
         try:
             if destination.spot or destination.tag:
@@ -175,7 +161,7 @@ class Steering:
             raise NoRouteError(f"the robot gets no nearer than {missed}: {error}") from error
         here, thing = self._robot.pose()[:2], destination.face or (destination.tag and destination.spot)
         if thing and math.dist(here, thing) > AT_SPOT:  # it is beside a thing, and not on a spot
-            self._face(aimed(here, thing).yaw)
+            self.face(aimed(here, thing).yaw)
         self._yaw = self._robot.pose().yaw
 
     def _reach(self, destination: Destination, position: Position) -> None:
@@ -194,7 +180,7 @@ class Steering:
         if site.grid is None or self._last_stretch(destination, position[:2], _LAST_STRETCH) is not None:
             return position
         aim = aim_of(site, destination, position[:2])
-        reachable = [site.positions[name] for name in nx.node_connected_component(site.graph, self._here)]
+        reachable = [site.positions[name] for name in nx.node_connected_component(self._graph, self._here)]
         nearest = heapq.nsmallest(_APPROACHES, reachable, key=lambda other: (math.dist(other[:2], aim), other))
         clear = (other for other in nearest if self._last_stretch(destination, other[:2], _LAST_STRETCH) is not None)
         return next(clear, position)
@@ -207,7 +193,7 @@ class Steering:
             return None
         clear = self._robot.clearance(towards, metres) if metres >= _THERE else 0.0
         end = towards.compose(Pose(clear))[:2] if clear > _THERE else start
-        return end if is_at(self._site, destination, end) else None
+        return end if is_at(self._site, destination, end) and not self._barrier.is_crossed([start, end]) else None
 
     def _slip_to(self, destination: Destination, reach: float, spot: Point | None = None) -> bool:
         """Drive the last stretch, if there is one, and if it ends at any `spot` that is given. Says whether it did."""
@@ -243,23 +229,16 @@ class Steering:
         is_near = math.dist(self._robot.pose()[:2], positions[goal][:2]) <= AT_VIEWPOINT
         if is_near and (self._here == goal or self._site.grid is not None):  # with no grid, floors may be stacked
             return []
-        return _shortest_way(self._site, self._here, goal)
+        return _shortest_way(self._graph, self._here, goal)
 
 
-def come_back(journey: Journey, robot: Steerable, origin: Destination, spare_moves: int) -> Iterator[Order]:
-    """Return from directions that were followed to their end."""
-    if journey.arrived:
-        journey.arrived = False
-        yield from Steering(journey, robot, origin, spare_moves).obey([ComeBack()])
-
-
-def _shortest_way(site: Site, start: str, goal: str) -> list[str]:
+def _shortest_way(graph: nx.Graph, start: str, goal: str) -> list[str]:
     """The viewpoints after the start, or else the goal alone. Ties go by name, not by the order of discovery."""
-    metres = nx.single_source_dijkstra_path_length(site.graph, goal)
+    metres = nx.single_source_dijkstra_path_length(graph, goal)
     if start not in metres:
         raise NoRouteError("the map has no open way there")
     way = [start]
     while way[-1] != goal:
-        edges = site.graph[way[-1]]
+        edges = graph[way[-1]]
         way.append(min((round(metres[name] + edges[name]["weight"], 6), metres[name], name) for name in edges)[-1])
     return way[1:] or [goal]

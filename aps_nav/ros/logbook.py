@@ -60,6 +60,7 @@ class Logbook:
             "path": [[round(part, _DIGITS) for part in position_of(each.position)[:2]] for each in result.route],
             "metres": round(result.distance, _DIGITS),
             "confidence": round(result.confidence, _DIGITS),
+            "understood": list(result.understood),
         }
         with self._guarded():
             self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,6 @@ from aps_msgs.srv import PreviewInstruction
 from aps_nav.errors import ApsError, InstructionError, describe
 from aps_nav.language.stops import is_stop
 from aps_nav.language.tokens import check_instruction
-from aps_nav.planning.intents import check_text
 from aps_nav.ros import names
 from aps_nav.ros.diagnostics import Diagnostics
 from aps_nav.ros.gate import EchoFilter, Gate, OutcomeError, halts
@@ -112,7 +111,7 @@ class NavigatorNode(StackNode):
         self, request: PreviewInstruction.Request, response: PreviewInstruction.Response
     ) -> PreviewInstruction.Response:
         try:
-            check_text(request.instruction)
+            check_instruction(request.instruction)
             self._gate.check_preview()
             self._gate.previewing = True
             try:
@@ -125,9 +124,12 @@ class NavigatorNode(StackNode):
 
     async def _handle(self, errand: Errand) -> InstructionResult:
         try:
-            if halts(errand.text, self._gate.state):
+            if errand.goal and errand.goal.request.task and not is_stop(errand.text):
+                errand.take_task(errand.goal.request.task)
+            is_stop_task = errand.task is not None and errand.task.act == "stop"
+            if is_stop_task or (errand.task is None and halts(errand.text, self._gate.state)):
                 self._halt()
-                if not is_stop(errand.text):
+                if not is_stop_task and not is_stop(errand.text):
                     raise OutcomeError(InstructionResult.HALTED, "the robot is halted; run `aps-nav start` to resume")
             else:
                 self._admit(errand)

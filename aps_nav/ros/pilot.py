@@ -6,14 +6,14 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from aps_msgs.action import FollowInstruction
-from aps_msgs.msg import Clause, InstructionResult
+from aps_msgs.msg import Choice, Clause, InstructionResult
 from aps_msgs.srv import PreviewInstruction
 from aps_nav.directions.parts import Part
 from aps_nav.errors import (
+    AmbiguousError,
     ApsError,
     BlockedError,
     CancelledError,
@@ -25,14 +25,16 @@ from aps_nav.errors import (
     describe,
 )
 from aps_nav.geometry import Pose
+from aps_nav.language.task import Task, read_task
+from aps_nav.language.telling import lines_of
 from aps_nav.language.tokens import MAX_CHARACTERS
 from aps_nav.mapping.robot import survey
 from aps_nav.mapping.site import Place
-from aps_nav.planning.arrival import end_directions
+from aps_nav.planning.actions import Navigate, Plan, Start
 from aps_nav.planning.destinations import Destination
-from aps_nav.planning.intents import Intent, Start, interpret
-from aps_nav.planning.navigator import Journey, Narrator, Navigator, Situation, travel
-from aps_nav.planning.steering import Steering, come_back
+from aps_nav.planning.executor import Executor
+from aps_nav.planning.navigator import Journey, Situation
+from aps_nav.planning.planner import Planner
 from aps_nav.ros.gate import OutcomeError
 from aps_nav.ros.messages import pose_message, viewpoint_message
 from aps_nav.ros.node import StackNode
@@ -47,6 +49,7 @@ _REHEARSAL = "Walk down the hall and stop at the door."
 _CODES: dict[type[Exception], int] = {
     InstructionError: InstructionResult.INVALID,
     NoRouteError: InstructionResult.NO_ROUTE,
+    AmbiguousError: InstructionResult.AMBIGUOUS,
     MoveLimitError: InstructionResult.MOVE_LIMIT,
     BlockedError: InstructionResult.BLOCKED,
     NotYetError: InstructionResult.NOT_READY,
@@ -57,7 +60,8 @@ _CODES: dict[type[Exception], int] = {
 
 def code_of(error: Exception) -> int:
     """The `error_code` of a failure."""
-    return error.code if isinstance(error, OutcomeError) else _CODES.get(type(error), InstructionResult.FAULT)
+    codes = (_CODES[kind] for kind in type(error).__mro__ if kind in _CODES)
+    return error.code if isinstance(error, OutcomeError) else next(codes, InstructionResult.FAULT)
 
 
 @dataclass
@@ -66,12 +70,20 @@ class Errand:
 
     text: str
     goal: Any = None
+    task: Task | None = None  # that a program sent in place of a text
     halted: bool = False  # it stays so after a `start`: an old instruction never resumes
     heard: float = field(default_factory=time.monotonic)
     result: InstructionResult = field(default_factory=InstructionResult)
 
     def __post_init__(self) -> None:
         self.result.instruction = self.text[:MAX_CHARACTERS]
+
+    def take_task(self, json: str) -> None:
+        """Follow a program's task. Its steps in words stand for the text in the state, the result and the log."""
+        if self.text:
+            raise InstructionError("give an instruction or a task, and not both")
+        self.task = read_task(json)
+        self.text = self.result.instruction = (" ".join(lines_of(self.task)) or self.task.act)[:MAX_CHARACTERS]
 
     def fail(self, error: Exception) -> None:
         """Record why the errand did not run to its end."""
@@ -81,10 +93,10 @@ class Errand:
 class Pilot:
     """Drives the robot with the navigator that was adapted to the site."""
 
-    navigator: Navigator
+    _planner: Planner
 
     def __init__(self, node: StackNode) -> None:
-        self._node, self._weights, self._planner = node, node.path_setting("weights"), node.setting("planner")
+        self._node, self._weights, self._navigator = node, node.path_setting("weights"), node.setting("planner")
         self._max_moves, self._refuse = node.setting("max_moves"), node.setting("refuse_unclear")
         self._remember = node.setting("remember_start")
         self._origin: Destination | None = None
@@ -97,10 +109,12 @@ class Pilot:
         """Import torch and read the weights, which takes seconds."""
         import torch
 
+        from aps_nav.language.parser import load_parser
         from aps_nav.models.checkpoint import load_models
 
         torch.set_num_threads(1)  # one instruction's sums are too small to share out
         self._models = load_models(self._weights)
+        load_parser(self._weights)
         self._robot.needs_features = self._models.config.senses.kind == "features"
 
     def load_site(self) -> None:
@@ -113,39 +127,39 @@ class Pilot:
         if adapted.base != self._models.digest:
             raise ApsError("the site's navigator was adapted from other weights; give both nodes the same `weights`")
         load_state(self._models.follower, adapted.weights, "the site's adapted navigator")
-        self.navigator = make_navigator(self._planner, self._models)
+        navigator = make_navigator(self._navigator, self._models)
+        self._planner = Planner(navigator, self._weights, self._refuse, self._max_moves)
         site = self._robot.site
         for viewpoint in list(site.observations or site.positions)[:1]:  # so that no instruction waits for the caches
             with contextlib.suppress(InstructionError):
-                self.navigator.preview(_REHEARSAL, [Situation(site, viewpoint, 0.0)])
+                navigator.preview(_REHEARSAL, [Situation(site, viewpoint, 0.0)])
 
     def preview(self, text: str, response: PreviewInstruction.Response) -> None:
         """Say what an instruction would do. Any refusal is raised once the rest is filled in."""
-        site = self._robot.site
-        intent = interpret(self.navigator, text, self._start(), self._refuse, self._max_moves)
-        response.route = [viewpoint_message(name, site.positions[name]) for name in intent.route]
-        response.path = [pose_message(Pose(*point)).position for point in intent.path]
-        response.yaw, response.confidence = float(intent.yaw), float(intent.confidence)
-        response.wording = intent.wording(self.navigator, site)
+        site, plan = self._robot.site, self._planner.plan(text, self._start())
+        response.route = [viewpoint_message(name, site.positions[name]) for name in plan.route]
+        response.path = [pose_message(Pose(*point)).position for point in plan.path]
+        response.yaw, response.wording = float(plan.yaw), self._planner.wording(plan, site)
         response.clauses = [
             Clause(
                 text=part.clause,
                 landmark=part.landmark,
                 route=[viewpoint_message(name, site.positions[name]) for name in part.route],
             )
-            for part in intent.parts or [Part(words, []) for words in self._steps(intent)]
+            for part in self._clauses(plan)
         ]
-        if intent.refusal:
-            raise intent.refusal
+        _explain(plan, response)
 
-    def _steps(self, intent: Intent) -> list[str]:
-        """The commands, or the clauses of directions whose route was planned as a whole."""
-        if not intent.directions:
-            return [stage.words for stage in intent.stages]
-        try:
-            return list({step.clause: step.text for step in self._reader.steps(intent.directions)}.values())
-        except InstructionError:  # too many for the clause planner, which is no reason to refuse them
-            return []
+    def _clauses(self, plan: Plan) -> Iterator[Part]:
+        """Each step; or the clauses of directions, which have no routes if they were planned as a whole."""
+        texts = (action.text for action in plan.actions if isinstance(action, Navigate))
+        for stage in plan.stages:
+            text = "" if stage.words else next(texts)
+            if stage.words or stage.parts:
+                yield from stage.parts or [Part(stage.words, [])]
+                continue
+            with contextlib.suppress(InstructionError):  # too many for the clause reader, which is no reason to refuse
+                yield from {step.clause: Part(step.text, []) for step in self._reader.steps(text)}.values()
 
     @cached_property
     def _reader(self) -> "Reader":
@@ -166,31 +180,25 @@ class Pilot:
             self._errand, self._deadline = None, math.inf
 
     def _follow(self, errand: Errand, start: Start) -> None:
-        result = errand.result
-        intent = interpret(self.navigator, errand.text, start, self._refuse, self._max_moves)
-        result.confidence = float(intent.confidence)
-        if intent.refusal:
-            raise intent.refusal
-
-        def narrated(moves: int) -> Part | None:
-            is_returning = intent.comes_back and moves > sum(len(part.route) - 1 for part in intent.parts)
-            if not intent.parts or is_returning or not isinstance(self.navigator, Narrator):
-                return None
-            return self.navigator.narrate(0) if moves else intent.parts[0]
+        result, plan = errand.result, self._planner.plan(errand.task or errand.text, start)
+        _explain(plan, result)
+        ahead = [(viewpoint, part) for at, part in enumerate(plan.parts) for viewpoint in part.route[at > 0 :]]
 
         def record(place: Place, distance: float) -> None:
             result.route.append(viewpoint_message(place.viewpoint, place.position))
+            news = FollowInstruction.Feedback(
+                viewpoint=result.route[-1], moves=len(result.route) - 1, distance=distance
+            )
+            del ahead[: next((at for at, (name, _) in enumerate(ahead) if name == place.viewpoint), 0)]
+            if ahead:
+                news.clause, news.landmark = ahead[0][1].clause, ahead[0][1].landmark
+                del ahead[: ahead[0][0] == place.viewpoint]
             if errand.goal:
-                news = FollowInstruction.Feedback(
-                    viewpoint=result.route[-1], moves=len(result.route) - 1, distance=distance
-                )
-                if part := narrated(len(result.route) - 1):
-                    news.clause, news.landmark = part.clause, part.landmark
                 errand.goal.publish_feedback(news)
 
-        journey = Journey(intent.directions or errand.text, self._robot, self._robot.site, record)
+        journey = Journey(errand.text, self._robot, self._robot.site, record)
         try:
-            self._carry_out(intent, journey, start)
+            self._carry_out(plan, journey)
         except Exception:
             before = self._robot.last_pose
             self._robot.await_rest()
@@ -198,7 +206,7 @@ class Pilot:
             raise
         finally:
             result.distance, result.pose = float(journey.distance), pose_message(self._robot.last_pose)
-            if self._remember and len(intent.path) > 1:
+            if self._remember and len(plan.path) > 1:
                 self._set_off = start.destination
 
     def _start(self) -> Start:
@@ -210,22 +218,13 @@ class Pilot:
         self._set_off = None
         return Start(robot.site, robot.clearance, place.viewpoint, [pose[:2]], [place.yaw], self._origin)
 
-    def _carry_out(self, intent: Intent, journey: Journey, start: Start) -> None:
-        steering = Steering(journey, self._robot, self._origin, self._max_moves)
-        steps: Iterator[object]
-        if intent.orders:
-            steps = steering.obey(intent.orders)
-        else:
-            steps = chain(travel(self.navigator, [journey], self._max_moves), end_directions(journey, self._robot))
-        if intent.comes_back:
-            steps = chain(steps, come_back(journey, self._robot, start.destination, self._max_moves))
+    def _carry_out(self, plan: Plan, journey: Journey) -> None:
+        executor = Executor(journey, self._robot, self._planner.navigator, self._max_moves, is_live=True)
         try:
-            for _ in steps:
+            for _ in executor.run(plan.actions):
                 self._check()
         except NoRouteError as error:  # it was not so before the robot set off
             raise BlockedError(str(error)) from error
-        if not journey.arrived:
-            raise MoveLimitError(f"gave up after {self._max_moves} moves")
 
     def _check(self) -> None:
         self._node.check_open()
@@ -237,3 +236,11 @@ class Pilot:
             raise CancelledError("the instruction was cancelled")
         if time.monotonic() > self._deadline:
             raise OutcomeError(InstructionResult.BUSY, "the robot is still working out what it sees; send it again")
+
+
+def _explain(plan: Plan, answer: InstructionResult | PreviewInstruction.Response) -> None:
+    """Fill in what was understood, and raise any refusal."""
+    answer.confidence, answer.understood = float(plan.confidence), plan.understood
+    answer.choices = [Choice(name=one.name, room=one.room, x=float(one.x), y=float(one.y)) for one in plan.choices]
+    if plan.refusal:
+        raise plan.refusal

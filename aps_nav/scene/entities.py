@@ -26,7 +26,7 @@ class Entity:
     kind: str = UNKNOWN_KIND  # a concept's name
     floor: int = 0
     viewpoints: tuple[str, ...] = ()  # that are in a room, or that saw a thing; the best is first
-    area_id: int = NO_AREA  # of a room in the floor plan
+    area_id: int = NO_AREA  # of a room in the floor plan, or of the one that a door leads to
     tag: Tag | None = None  # of a place
 
     @property
@@ -37,7 +37,8 @@ class Entity:
 
     def as_tag(self) -> Tag:
         """A place's own tag; a room's outline; or the position of anything else."""
-        return self.tag or Tag(self.name, tuple(self.shape.exterior.coords[:-1]) if self.area_id else (self.position,))
+        is_room = self.sort == "room" and self.area_id
+        return self.tag or Tag(self.name, tuple(self.shape.exterior.coords[:-1]) if is_room else (self.position,))
 
     def gap(self, other: "Entity") -> float:
         """Metres between the two shapes. It is infinite between floors."""

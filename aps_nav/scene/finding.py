@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from aps_nav.errors import InstructionError
 from aps_nav.language.lexicon import SPACES
-from aps_nav.language.names import name_key
+from aps_nav.language.names import name_key, name_words
+from aps_nav.language.tokens import PUNCTUATION, tokenize
 from aps_nav.mapping.naming import suggestion
 from aps_nav.mapping.tags import NEAR
 from aps_nav.scene.corrections import is_overruled
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from aps_nav.scene.scene import Scene
 
 MAX_PHRASE_CHARACTERS = 200
+
+_IN_SHORT = 0.9
+_TITLES = ("dr", "doctor", "prof", "professor", "mr", "mrs", "ms", "miss", "rm", "number")
 
 
 def check_phrase(phrase: str) -> None:
@@ -36,7 +40,7 @@ def told_as(scene: "Scene", phrase: str, exactly: bool = False) -> list[Entity]:
     noun = noun_of(phrase)
     fits = ((tag, means(noun, noun_of(tag.name))) for tag in scene.names.tags)
     found = [replace(scene.entity_of(tag), probability=fit) for tag, fit in fits if fit >= LIKELY]
-    return _best_first(found or _told_within(scene, noun))
+    return _best_first(found or _told_within(scene, noun) or _told_in_short(scene, phrase))
 
 
 def seen_as(scene: "Scene", phrase: str) -> list[Entity]:
@@ -73,6 +77,19 @@ def _told_within(scene: "Scene", noun: Noun) -> list[Entity]:
     rooms, things = (told_as(scene, " ".join(words)) for words in (noun.details, noun.head))
     gaps = [min(thing.gap(room) for room in rooms) for thing in things] if rooms else []
     return [thing for thing, gap in zip(things, gaps, strict=False) if gap == min(gaps) <= NEAR]
+
+
+def _told_in_short(scene: "Scene", phrase: str) -> list[Entity]:
+    """For a person, the place that is theirs; for a bare number, the one that has it."""
+    words = [word.text for word in name_words(tokenize(phrase)) if word.text not in PUNCTUATION]
+    words = words[1:] if words[1:] and words[0] in _TITLES else words
+
+    def is_meant(name: Noun) -> bool:
+        owner = name.details[: name.details.index("s")] if "s" in name.details else ()
+        return bool(words) and words in (list(name.labels), list(owner[-len(words) :]))
+
+    tags = [tag for tag in scene.names.tags if is_meant(noun_of(tag.name))]
+    return [replace(scene.entity_of(tag), probability=_IN_SHORT) for tag in tags] if len(tags) == 1 else []
 
 
 def _sought(scene: "Scene", noun: Noun) -> list[Entity]:

@@ -1,64 +1,30 @@
-"""Relations and selectors: which of the things that a phrase finds is the one that was meant."""
+"""Spatial relations: which of the things that a phrase finds stand as a text says."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
+from functools import partial
+from itertools import product
 
-import networkx as nx
 import numpy as np
 import shapely
 
-from aps_nav.errors import InstructionError
 from aps_nav.geometry import Pose
+from aps_nav.language.task import Preposition
 from aps_nav.scene.entities import Entity
-from aps_nav.scene.finding import seen_as, told_as
+from aps_nav.scene.floor_plan import NO_AREA, FloorPlan
 from aps_nav.scene.meanings import noun_of
 from aps_nav.scene.scene import Scene
-
-Preposition = Literal["in", "near", "between", "opposite", "with", "without"]
-Selector = Literal["", "nearest", "farthest", "largest", "smallest", "left", "right"]
 
 _NEAR = 3.0  # metres
 _AS_NEAR = 0.5  # metres by which a second thing may be farther than the nearest, and be as good
 _ASIDE = 1.5  # metres from the line between two things
 _ACROSS = 4.0  # metres between doors that face each other
 _ASKEW = 1.5  # metres by which they may be out of line
+_FACES, _SQUARELY = 0.3, 0.8  # shares: of a room's front that faces another's, and of the most that any does
 _LEAST_AHEAD = 0.3  # metres; a door that is level with the robot has been passed
+_OUTSIDE = 0.8  # metres past a door, from where the next are counted
 _PARALLEL = math.cos(math.radians(45))
-
-
-@dataclass(frozen=True)
-class Relation:
-    """Such as "near the window". Only "between" has two `others`."""
-
-    preposition: Preposition
-    others: tuple["Reference", ...]
-
-
-@dataclass(frozen=True)
-class Reference:
-    """A phrase with relations and a selector. The selectors "left" and "right" take the `ordinal` door on that side."""
-
-    phrase: str
-    relations: tuple[Relation, ...] = ()
-    selector: Selector = ""
-    ordinal: int = 1  # -1 is the last
-
-
-def resolve(scene: Scene, reference: Reference, start: Pose | None = None) -> list[Entity]:
-    """All that a reference may mean, best first. Some selectors need to know the robot's pose."""
-    if reference.selector in ("left", "right"):
-        doors = doors_on_side(scene, _needed(start, reference), reference.selector)
-        return doors[reference.ordinal - (reference.ordinal > 0) :][:1]
-    for source in (told_as, seen_as):
-        found = source(scene, reference.phrase)
-        for relation in reference.relations if found else ():
-            others = [resolve(scene, other, start) for other in relation.others]
-            found = _RELATIONS[relation.preposition](scene, found, *others)
-        if found:
-            return _selected(scene, found, reference, start)
-    return []
 
 
 def inside(scene: Scene, things: Sequence[Entity], rooms: Sequence[Entity]) -> list[Entity]:
@@ -82,6 +48,13 @@ def near(scene: Scene, things: Sequence[Entity], others: Sequence[Entity]) -> li
     return [thing for thing, gap in zip(things, gaps, strict=True) if gap <= min(_NEAR, min(gaps) + _AS_NEAR)]
 
 
+def closest(scene: Scene, things: Sequence[Entity], others: Sequence[Entity], sign: int = 1) -> list[Entity]:
+    """The things that are least far from any of the others, at any distance; or with a `sign` of -1, farthest."""
+    gaps = [min((thing.gap(one) for one in others if one.shape != thing.shape), default=math.inf) for thing in things]
+    best = min((sign * gap for gap in gaps if math.isfinite(gap)), default=math.nan)
+    return [thing for thing, gap in zip(things, gaps, strict=True) if abs(sign * gap - best) <= _AS_NEAR]
+
+
 def between(
     scene: Scene, things: Sequence[Entity], firsts: Sequence[Entity], seconds: Sequence[Entity]
 ) -> list[Entity]:
@@ -103,70 +76,62 @@ def between(
 
 
 def opposite(scene: Scene, things: Sequence[Entity], others: Sequence[Entity]) -> list[Entity]:
-    """The rooms whose doors face those of the others across a third room; or the things across their room from them."""
-    return [thing for thing in things if any(_faces(scene, thing, other) for other in others)]
+    """The rooms that most squarely face the others across a third room; or the things across their room from them."""
+    shares = [max((_facing(scene, thing, other) for other in others), default=0.0) for thing in things]
+    return [thing for thing, share in zip(things, shares, strict=True) if share >= max(_SQUARELY * max(shares), _FACES)]
 
 
 def doors_on_side(scene: Scene, start: Pose, side: str) -> list[Entity]:
-    """The doors on one hand of the straight way ahead through the robot's room or corridor, nearest first."""
-    floor = scene.floor_at(start[:2])
-    doors = scene.plans[floor].doors_of(scene.area_at(start[:2], floor)) if floor in scene.plans else ()
+    """The doors on one hand of the straight way ahead through the robot's room or corridor, nearest first.
+
+    Each has the `area_id` of the room that it leads to.
+    """
+    here = scene.area_at(start[:2], floor := scene.floor_at(start[:2]))
+    doors = scene.plans[floor].doors_of(here) if floor in scene.plans else ()
     ahead = {}
     for door in doors:
         first, second = start.inverse().apply(np.array(door.ends))
         x, y = (first + second) / 2
         if x > _LEAST_AHEAD and (y > 0) == (side == "left") and abs(second - first)[0] >= _PARALLEL * door.width:
-            ahead[door.centre] = x
-    return sorted((door for door in scene.doors if door.position in ahead), key=lambda door: ahead[door.position])
+            ahead[door.centre] = x, sum(door.sides) - here
+    found = sorted((door for door in scene.doors if door.position in ahead), key=lambda door: ahead[door.position])
+    return [replace(door, area_id=ahead[door.position][1]) for door in found]
 
 
-_RELATIONS: dict[Preposition, Callable[..., list[Entity]]] = {
+def way_out(scene: Scene, start: Pose) -> Pose | None:
+    """The pose just outside the robot's room, by its only door into a corridor, or by the one that it faces."""
+    here = scene.area_at(start[:2], floor := scene.floor_at(start[:2]))
+    plan = scene.plans.get(floor, FloorPlan())
+    corridors = {area.id for area in plan.areas if area.is_corridor}
+    if not here or here in corridors:
+        return None
+    doors = plan.doors_of(here)
+    exits = []
+    for door in [door for door in doors if corridors.intersection(door.sides)] or doors:
+        x, y = np.subtract(*door.ends)
+        poses = (Pose(*door.centre, math.atan2(sign * x, -sign * y)).compose(Pose(_OUTSIDE)) for sign in (1, -1))
+        exits += [pose for pose in poses if scene.area_at(pose[:2], floor) not in (here, NO_AREA)][:1]
+    faced = [pose for pose in exits if math.cos(pose.yaw - start.yaw) >= _PARALLEL]
+    return exits[0] if len(exits) == 1 else faced[0] if len(faced) == 1 else None
+
+
+RELATIONS: dict[Preposition, Callable[..., list[Entity]]] = {
     "in": inside, "near": near, "between": between, "opposite": opposite, "with": holding, "without": lacking,
+    "closest": closest, "far": partial(closest, sign=-1),
 }  # fmt: skip
 
 
-def _selected(scene: Scene, found: list[Entity], reference: Reference, start: Pose | None) -> list[Entity]:
-    if reference.selector in ("largest", "smallest"):
-        sizes = [(one.shape.area, one.extent) for one in found]
-        return [found[sizes.index((max if reference.selector == "largest" else min)(sizes))]]
-    if reference.selector:
-        ways = _ways(scene, _needed(start, reference), found)
-        reachable = [way for way in ways if math.isfinite(way)] or ways
-        return [found[ways.index((min if reference.selector == "nearest" else max)(reachable))]]
-    return found
-
-
-def _ways(scene: Scene, start: Pose, entities: Sequence[Entity]) -> list[float]:
-    """The metres along the graph to each."""
-    positions = scene.site.positions
-
-    def beside(point: tuple[float, float], names: Sequence[str]) -> str:
-        return min(names or list(positions), key=lambda name: math.dist(positions[name][:2], point))
-
-    metres = nx.single_source_dijkstra_path_length(scene.site.graph, beside(start[:2], ()))
-    rooms = [scene.room_of(one) for one in entities]
-    stops = [beside(one.position, room.viewpoints if room else ()) for one, room in zip(entities, rooms, strict=True)]
-    ends = zip(stops, entities, strict=True)
-    return [metres.get(stop, math.inf) + math.dist(positions[stop][:2], one.position) for stop, one in ends]
-
-
-def _needed(start: Pose | None, reference: Reference) -> Pose:
-    if start is None:
-        raise InstructionError(f"{reference.selector!r} depends on where the robot stands; give its pose")
-    return start
-
-
-def _is_space(entity: Entity) -> bool:
+def is_space(entity: Entity) -> bool:
     """Whether it has a room's outline."""
-    return bool(entity.area_id) or (entity.sort == "place" and entity.shape.area >= _NEAR)
+    return (entity.sort == "room" and bool(entity.area_id)) or (entity.sort == "place" and entity.shape.area >= _NEAR)
 
 
 def _holds(scene: Scene, outer: Entity, inner: Entity) -> bool:
     if outer.floor != inner.floor or outer.shape == inner.shape:
         return False
-    if inner.sort == "door" and _is_space(outer):
+    if inner.sort == "door" and is_space(outer):
         return outer.gap(inner) <= _AS_NEAR
-    if outer.sort == "place" and _is_space(outer):
+    if outer.sort == "place" and is_space(outer):
         return bool(outer.shape.intersects(shapely.Point(inner.position)))
     is_room = outer.sort == "room" or (outer.sort == "place" and _names_a_room(outer))
     room = scene.room_of(outer)
@@ -182,23 +147,25 @@ def _names_a_room(place: Entity) -> bool:
 
 
 def _gap(scene: Scene, first: Entity, second: Entity) -> float:
-    is_open = scene.site.grid is None or any(_is_space(one) or one.sort == "door" for one in (first, second))
+    is_open = scene.site.grid is None or any(is_space(one) or one.sort == "door" for one in (first, second))
     is_together = is_open or scene.room_of(first) is scene.room_of(second)
     return first.gap(second) if is_together and first.shape != second.shape else math.inf
 
 
-def _faces(scene: Scene, first: Entity, second: Entity) -> bool:
-    rooms = scene.room_of(first), scene.room_of(second)
-    if first.floor != second.floor or first.shape == second.shape or not (rooms[0] and rooms[1]):
-        return False
-    if rooms[0] is rooms[1] and not (_is_space(first) or _is_space(second)):
-        a, b = (np.subtract(one.position, rooms[0].position) for one in (first, second))
-        return bool(a @ b < -_PARALLEL * np.linalg.norm(a) * np.linalg.norm(b) / 2)
-    plan, ids = scene.plans[first.floor], {rooms[0].area_id, rooms[1].area_id}
-    for own in plan.doors_of(rooms[0].area_id):
-        for other in plan.doors_of(rooms[1].area_id):
-            (x, y), offset = np.subtract(*own.ends) / own.width, np.subtract(other.centre, own.centre)
-            is_across = _AS_NEAR < abs(offset @ (-y, x)) <= _ACROSS and abs(offset @ (x, y)) <= _ASKEW
-            if len(ids) == 2 and is_across and ({*own.sides} & {*other.sides}) - ids:
-                return True
-    return False
+def _facing(scene: Scene, first: Entity, second: Entity) -> float:
+    """The share of the narrower front that two rooms have in common, and 1 more if their doors are in line."""
+    own_room, other_room = scene.room_of(first), scene.room_of(second)
+    if first.floor != second.floor or first.shape == second.shape or not (own_room and other_room):
+        return 0.0
+    if own_room is other_room:
+        a, b = (np.subtract(one.position, own_room.position) for one in (first, second))
+        is_across = a @ b < -_PARALLEL * np.linalg.norm(a) * np.linalg.norm(b) / 2
+        return float(is_across and not (is_space(first) or is_space(second)))
+    plan, ids, shares = scene.plans[first.floor], {own_room.area_id, other_room.area_id}, [0.0]
+    for own, other in product(plan.doors_of(own_room.area_id), plan.doors_of(other_room.area_id)):
+        along, offset = np.subtract(*own.ends) / own.width, np.subtract(other.centre, own.centre)
+        if _AS_NEAR < abs(offset @ (-along[1], along[0])) <= _ACROSS and ({*own.sides} & {*other.sides}) - ids:
+            fronts = [shapely.get_coordinates(room.shape) @ along for room in (own_room, other_room)]
+            common = min(map(max, fronts)) - max(map(min, fronts))
+            shares.append(common / min(map(np.ptp, fronts)) + (abs(offset @ along) <= _ASKEW))
+    return float(max(shares))

@@ -14,7 +14,7 @@ from aps_nav.datasets.captions import captions_path
 from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import Episode, by_scan
 from aps_nav.datasets.features import FeatureStore
-from aps_nav.evaluation.metrics import SUCCESS_RADIUS
+from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models

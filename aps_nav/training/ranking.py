@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from aps_nav.evaluation.metrics import SUCCESS_RADIUS
+from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.models.aligner import Aligner
 from aps_nav.models.sampler import count_moves
 from aps_nav.models.scenery import Scenery, Surveyor

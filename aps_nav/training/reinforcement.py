@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from aps_nav.evaluation.metrics import SUCCESS_RADIUS
+from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.language.vocabulary import PAD
 from aps_nav.models.layers import sample
 from aps_nav.models.policy import Policy

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -15,17 +14,15 @@ from aps_nav.directions.reader import Reader
 from aps_nav.directions.terrain import Terrain
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Point
-from aps_nav.language.commands import GoTo, parse_commands
 from aps_nav.language.lexicon import kind_of
 from aps_nav.language.names import check_name, name_key
-from aps_nav.language.returns import split_return
+from aps_nav.language.task import Follow, Go, Reference, Step
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.naming import set_tags
 from aps_nav.mapping.site import LESSONS, Site, Tag
 from aps_nav.planning.approach import Approach
 from aps_nav.planning.courses import length_of
-from aps_nav.planning.intents import check_text
-from aps_nav.planning.sense import check_obeyable
+from aps_nav.planning.objections import to_task
 from aps_nav.training.wording import is_learnable, learn_wording
 
 MAX_LESSONS = 100
@@ -33,21 +30,23 @@ MAX_POINTS = 100_000
 MAX_METRES = 1000.0
 
 _SPACING = 2.0  # metres between the points of a path that are kept
-_LETTERED = re.compile(r"(the )?\w+ a")  # "lab A" is a name, although "a" is a small word
 
 
-def check_lesson(text: str) -> None:
-    """Refuse a sentence whose own meaning must stand."""
-    check_text(text)
-    check_obeyable(text)
-    if split_return(text)[1] or not all(isinstance(order, GoTo) for order in parse_commands(text)):
+def check_lesson(text: str) -> Sequence[Step]:
+    """The steps of a sentence, unless its own meaning must stand. A lesson may give one to what is unclear."""
+    from aps_nav.language.parser import load_parser  # it brings torch, which a site's node needs only for this
+
+    task = load_parser()(text)
+    if task.act in ("stop", "question", "condition", "prohibition") and (refusal := to_task(task, text, False)):
+        raise refusal
+    if not all(isinstance(step, Go | Follow) for step in task.steps):
         raise ApsError("an exact turn or distance, or an order to come back, keeps its meaning; teach only a way there")
+    return task.steps
 
 
 def teach(site: Site, reader: Reader, text: str, path: Sequence[Point], yaw: float | None = None) -> str:
     """Add a lesson to the site, and update its cost. On any error the site is as it was. Says what was done."""
-    check_lesson(text)
-    before = Lessons.of(site)
+    steps, before = check_lesson(text), Lessons.of(site)
     if len(before.shown) >= MAX_LESSONS:
         raise ApsError(f"the site has {MAX_LESSONS} lessons, which is the limit; undo one first")
     if yaw is not None and not math.isfinite(yaw):
@@ -56,7 +55,10 @@ def teach(site: Site, reader: Reader, text: str, path: Sequence[Point], yaw: flo
     route = _route(lesson, site, Approach(site))
     if len(route) < 2:
         raise ApsError("the path does not leave its first viewpoint, so there is nothing to learn")
-    lesson.place, draft = _place_named(lesson, before, site, terrain, reader), site.copy()
+    match steps:
+        case [Go(goal=Reference(phrase, (), "", 0), via=(), avoid=())] if name_key(phrase) != name_key(text):
+            lesson.place = _place_named(check_name(phrase), lesson, before, site, terrain, reader)
+    draft = site.copy()
     if lesson.place and lesson.place not in site.tags:
         draft.tags.append(lesson.place)
         terrain = Terrain(draft)
@@ -97,12 +99,10 @@ def _keep(site: Site, tags: list[Tag], lessons: Lessons) -> None:
     set_tags(site, tags)
 
 
-def _place_named(lesson: Lesson, lessons: Lessons, site: Site, terrain: Terrain, reader: Reader) -> Tag | None:
+def _place_named(
+    name: str, lesson: Lesson, lessons: Lessons, site: Site, terrain: Terrain, reader: Reader
+) -> Tag | None:
     """A lesson such as "go to the fishbowl" names its end, unless the site knows of one by other means."""
-    orders = parse_commands(lesson.text, lambda phrase: bool(_LETTERED.fullmatch(phrase)))
-    if len(orders) != 1 or not isinstance(orders[0], GoTo):
-        return None
-    name = check_name(orders[0].phrase)
     namesakes = [tag for tag in site.tags if name_key(tag.name) == name_key(name)]
     if any(tag not in [each.place for each in lessons.shown] for tag in namesakes):
         return None

@@ -10,6 +10,7 @@ from aps_nav.evaluation.follow import follow, pre_explore
 from aps_nav.evaluation.results import Result
 from aps_nav.models.checkpoint import Models
 from aps_nav.models.devices import choose_device
+from aps_nav.planning.planner import Planner
 from aps_nav.planning.planners import make_navigator
 from aps_nav.stack.arguments import EXPLORERS, PLANNERS
 from aps_nav.training.settings import Adaptation
@@ -48,14 +49,15 @@ class Benchmark:
         adaptation: Adaptation | None,
         planner: str = PLANNERS[0],
         explorer: str = EXPLORERS[0],
+        refuse: bool = False,
     ) -> list[Result]:
         """One building's results. With no `adaptation`, the robot does not explore it first either."""
         building = self._buildings[scan]
         spawn = partial(MatterportRobot, building, self._eye(scan))
-        site = None
+        site, weights = None, models.folder
         if adaptation is not None:
             site, models = pre_explore(spawn(*first_pose(building, adaptation.seed)), models, adaptation, explorer)
-        return follow(make_navigator(planner, models), self._episodes[scan], spawn, site)
+        return follow(Planner(make_navigator(planner, models), weights, refuse), self._episodes[scan], spawn, site)
 
     def _eye(self, scan: str) -> Eye:
         camera = self._sources.camera(scan)

@@ -30,6 +30,7 @@ class Tour:
     adaptation: Adaptation | None
     planner: str
     explorer: str
+    refuse: bool = False
 
     def run(self, episodes: Sequence[Episode], jobs: int = 0) -> Iterator[list[Result]]:
         """No results once the input is checked, and then each building's. `jobs` does not change them; 0 chooses."""
@@ -40,7 +41,7 @@ class Tour:
             jobs = min(len(os.sched_getaffinity(0)), _MOST_JOBS, len(episodes) // _WORTH_A_PROCESS)
         if min(jobs, len(buildings)) <= 1:
             for scan in buildings:
-                yield benchmark.run(scan, models, self.adaptation, self.planner, self.explorer)
+                yield benchmark.run(scan, models, self.adaptation, self.planner, self.explorer, self.refuse)
             return
         with workers(min(jobs, len(buildings))) as pool:
             largest_first = sorted(buildings.values(), key=len, reverse=True)

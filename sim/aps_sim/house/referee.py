@@ -11,9 +11,8 @@ from std_msgs.msg import UInt32
 
 from aps_msgs.msg import Graph, InstructionResult, State
 from aps_nav.errors import ApsError
-from aps_nav.evaluation.metrics import SUCCESS_RADIUS
 from aps_nav.files import write_json
-from aps_nav.geometry import Pose
+from aps_nav.geometry import SUCCESS_RADIUS, Pose
 from aps_nav.ros import messages, names
 from aps_nav.ros.display import grid_in
 from aps_nav.ros.examiner import Examiner

@@ -1,0 +1,95 @@
+"""What the scene makes of the places in directions. A name that a person gave is surer than any model."""
+
+from collections.abc import Sequence
+
+from aps_nav.directions.lessons import Lessons, wording
+from aps_nav.directions.terrain import is_well_tagged
+from aps_nav.errors import NoRouteError
+from aps_nav.geometry import Pose
+from aps_nav.language.lexicon import SPACES
+from aps_nav.language.task import Follow, Reference
+from aps_nav.language.tokens import tokenize
+from aps_nav.planning.destinations import Destination, destination_of
+from aps_nav.planning.navigator import Clues
+from aps_nav.scene.entities import Entity
+from aps_nav.scene.finding import MAX_PHRASE_CHARACTERS, told_as, why_none
+from aps_nav.scene.meanings import noun_of
+from aps_nav.scene.relations import way_out
+from aps_nav.scene.resolving import resolve
+from aps_nav.scene.scene import Scene
+from aps_nav.scene.word_evidence import has_seen
+from aps_nav.scene.word_vectors import content_words
+
+_BRIEF = 3  # places; among more, one that is unknown is outweighed by the rest
+_STRUCTURES = ("hallway", "door", "doorway", "archway", "entryway")  # every building has them, named or not
+
+
+def clues_of(scene: Scene, step: Follow, start: Pose) -> Clues:
+    """The viewpoints at the named places that directions pass, and at the one where they end."""
+    passed = [*_places(scene, step.landmarks), *_places(scene, step.via)]
+    ends = [one for own in _places(scene, [step.goal] if step.goal else []) for one in own]
+    if (
+        not passed
+        and len(step.turns) < 2
+        and step.goal
+        and step.goal.ordinal
+        and step.goal.selector
+        and scene.site.grid is not None
+    ):
+        pose = (way_out(scene, start) or start).compose(Pose(yaw=sum(step.turns)))  # from where the doors are counted
+        is_plain = not any(_is_particular(one.phrase) for one in step.landmarks)
+        ends = [end for one in resolve(scene, step.goal, pose) if is_plain and (end := destination_of(scene, one))]
+    return Clues(tuple(frozenset(one.viewpoint for one in own) for own in passed), tuple(ends))
+
+
+def check_landmarks(scene: Scene, step: Follow) -> None:
+    """Refuse brief directions that name what the building is known to lack, or only what nobody has heard of."""
+    named = [one.phrase for one in (*step.landmarks, *filter(None, [step.goal])) if _is_particular(one.phrase)]
+    if not 0 < len(named) <= _BRIEF:
+        return
+    lacking = [phrase for phrase in named if _is_lacking(scene, phrase)]
+    is_known = scene.vision is not None or is_well_tagged(scene.site) or any(noun_of(one).labels for one in lacking)
+    if lacking and (is_known or lacking == named):
+        raise NoRouteError(why_none(scene, lacking[0]))
+
+
+def _places(scene: Scene, references: Sequence[Reference]) -> list[list[Destination]]:
+    found = ([end for one in _named(scene, each) if (end := destination_of(scene, one))] for each in references)
+    return list(filter(None, found))
+
+
+def _named(scene: Scene, reference: Reference) -> list[Entity]:
+    """A count or a side depends on where the robot will be by then, so it is left to the models."""
+    if not scene.names.tags or len(reference.phrase) > MAX_PHRASE_CHARACTERS or not _is_particular(reference.phrase):
+        return []
+    told = told_as(scene, reference.phrase)
+    size = reference.selector if reference.selector in ("largest", "smallest") else ""
+    relations = tuple(
+        one for one in reference.relations if not any(other.selector or other.ordinal for other in one.others)
+    )
+    return told and (resolve(scene, Reference(reference.phrase, relations, size), among=told) or told)
+
+
+def _is_particular(phrase: str) -> bool:
+    noun = noun_of(phrase)
+    is_thing = content_words(noun.head) or (noun.details and noun.head[-1] in SPACES) or noun.concept
+    return bool(noun.labels or (is_thing and noun.kind not in _STRUCTURES))
+
+
+def _is_lacking(scene: Scene, phrase: str) -> bool:
+    """A camera may have missed a common thing, and a few tags say nothing of the rest."""
+    site, noun = scene.site, noun_of(phrase)
+    head = " ".join((*noun.head, *noun.labels))
+    if (
+        len(phrase) > MAX_PHRASE_CHARACTERS
+        or told_as(scene, head)
+        or set(wording(tokenize(phrase))) & {*Lessons.of(site).names}
+    ):
+        return False
+    if noun.labels:
+        return bool(told_as(scene, " ".join(noun.head))) and not told_as(scene, phrase)
+    if noun.concept:
+        return is_well_tagged(site) and not site.observations
+    return not (
+        scene.find(phrase) if scene.vision else any(has_seen(site, word) for word in (*noun.details, *noun.head))
+    )

@@ -1,0 +1,174 @@
+"""From a task's steps to actions on the scene. Each step is grounded from where the one before leaves the robot."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import networkx as nx
+import shapely
+
+from aps_nav.errors import AmbiguousError, NoRouteError
+from aps_nav.geometry import Pose
+from aps_nav.language.task import Approach, Face, Follow, Go, Leave, Reference, Return, Step, Trip
+from aps_nav.planning.actions import Action, Choice, LookAt, Navigate, Visit
+from aps_nav.planning.barriers import Barrier, barrier_of
+from aps_nav.planning.clues import clues_of
+from aps_nav.planning.destinations import Destination, destination_of, shortest_chain
+from aps_nav.scene.entities import Entity
+from aps_nav.scene.relations import is_space
+from aps_nav.scene.resolving import resolve, why_unresolved
+from aps_nav.scene.scene import Scene
+
+MAX_CHOICES = 8
+
+_AS_LIKELY = 0.08  # the probability by which a nearer match may fall short of the best
+_AS_NEAR = 0.3  # metres by which a way may be longer than the shortest, and be as good
+_TOGETHER = 2.5  # metres within which two things of one room are as good as each other
+_WELL_OUT = 0.5  # metres from a room that has been left
+
+Match = tuple[Entity, Destination]
+
+
+class Question(AmbiguousError):  # noqa: N818
+    """Which of some entities a reference means."""
+
+    def __init__(self, scene: Scene, reference: Reference, entities: Sequence[Entity]) -> None:
+        self.reference, self.entities = reference, list(entities[:MAX_CHOICES])
+        self.choices = [Choice(one.name, _room_name(scene, one), *one.position) for one in self.entities]
+        listed = "; ".join(f"{number}: {_described(scene, one)}" for number, one in enumerate(self.entities, 1))
+        super().__init__(f'{reference} may be any of {len(entities)} ({listed}); say which, as in "the second one"')
+
+
+class Grounder:
+    """`chosen` settles references that the robot has asked about. `notes` say what the last step's phrases matched."""
+
+    def __init__(self, scene: Scene, chosen: Mapping[Reference, Entity]) -> None:
+        self._scene, self._chosen = scene, chosen
+        self.notes: list[str] = []
+
+    def actions(self, step: Step, here: str, pose: Pose, origin: Destination | None) -> Iterator[Action]:
+        """Raises `NoRouteError`, with the words at fault, if the scene has no such place or no way there."""
+        self._here, self._pose, self.notes = here, pose, []
+        if isinstance(step, Face):
+            thing = min(self._entities(step.goal), key=lambda one: math.dist(one.position, pose[:2]))
+            self.notes.append(f"{step.goal} is {_described(self._scene, thing)}")
+            yield LookAt(thing.position)
+        elif not isinstance(step, Trip):
+            yield step
+        elif isinstance(step, Follow):
+            yield Navigate(step.text, clues_of(self._scene, step, pose), self._barrier(step, []))
+        else:
+            yield from self._trip(step, origin)
+
+    def _trip(self, step: Trip, origin: Destination | None) -> Iterator[Visit]:
+        references = [*step.via, *([step.goal] if isinstance(step, Go | Approach) else [])]
+        stops = [self._matches(reference) for reference in references]
+        barrier = self._barrier(step, [entity for matches in stops for entity, _ in matches])
+        graph, ends = barrier.graph(self._scene), [[one for _, one in matches] for matches in stops]
+        if isinstance(step, Return):
+            if origin is None:
+                raise NoRouteError("the robot has not set off from anywhere yet, so it has nowhere to come back to")
+            ends.append([origin])
+        elif isinstance(step, Leave):
+            ends.append(self._clear_of(step))
+        options = [[one.viewpoint for one in own] for own in ends if own and own[0].viewpoint in graph]
+        if len(chain := shortest_chain(graph, self._here, options)) < len(options):
+            goal = f"to {references[-1]}" if references else "back" if isinstance(step, Return) else "away"
+            raise NoRouteError(f"the map has no way from here {goal}{barrier.words}")
+        for at, own in enumerate(ends):
+            there = [one for one in own if chain[at : at + 1] in ([], [one.viewpoint])]
+            destination = min(there, key=lambda one: math.dist(one.spot or self._pose[:2], self._pose[:2]))
+            if at < len(stops):
+                before = [self._here, *chain][at]
+                self._weigh(references[at], stops[at], destination, graph, before, may_ask=at >= len(step.via))
+            if at < len(step.via):
+                yield Visit(
+                    replace(destination, spot=None, face=None, tag=None if destination.face else destination.tag),
+                    barrier,
+                )
+            else:
+                yield Visit(destination, barrier, step if isinstance(step, Approach) else None)
+
+    def _entities(self, reference: Reference) -> list[Entity]:
+        if reference in self._chosen:
+            return [self._chosen[reference]]
+        if not (found := resolve(self._scene, reference, self._pose)):
+            raise NoRouteError(why_unresolved(self._scene, reference))
+        return found
+
+    def _matches(self, reference: Reference) -> list[Match]:
+        found = self._entities(reference)
+        likeliest = [one for one in found if one.probability >= max(each.probability for each in found) - _AS_LIKELY]
+        if not (matches := [(one, end) for one in likeliest if (end := destination_of(self._scene, one))]):
+            raise NoRouteError(f"the map has no way from here to {reference}")
+        return matches
+
+    def _weigh(
+        self, reference: Reference, matches: list[Match], taken: Destination, graph: nx.Graph, start: str, may_ask: bool
+    ) -> None:
+        """Note what was taken. Ask instead if another fits the same description, or is just as near."""
+        scene, entity = self._scene, next(one for one, end in matches if end is taken)
+        rivals = [
+            (one, end)
+            for one, end in matches
+            if one is not entity and (entity.gap(one) > _TOGETHER or scene.room_of(one) is not scene.room_of(entity))
+        ]
+        if rivals and may_ask and entity.kind != "hallway":
+            metres = nx.single_source_dijkstra_path_length(graph, start)
+            ways = sorted((metres.get(end.viewpoint, math.inf), at) for at, (_, end) in enumerate(rivals))
+            is_as_near = entity.tag is not None and ways[0][0] <= metres[taken.viewpoint] + _AS_NEAR
+            if is_as_near or reference.relations or reference.selector:
+                raise Question(scene, reference, [entity, *(rivals[at][0] for _, at in ways)])
+        others = (
+            "" if not rivals else " (there is another)" if len(rivals) == 1 else f" (there are {len(rivals)} others)"
+        )
+        self.notes.append(f"{reference} is {_described(scene, entity)}{others}")
+
+    def _barrier(self, step: Trip, visited: Sequence[Entity]) -> Barrier:
+        """To keep to some rooms is to avoid all the others, but those that the trip begins in or is sent to."""
+        scene, avoided = self._scene, []
+        for reference in step.avoid:
+            avoided += (found := self._entities(reference))
+            self.notes.append(f"{reference} is {' and '.join(_described(scene, one) for one in found[:MAX_CHOICES])}")
+        if step.within:
+            kept = [*visited, *(one for reference in step.within for one in self._entities(reference))]
+            here = scene.area_at(self._pose[:2], scene.floor_at(self._pose[:2]))
+            avoided += [
+                room
+                for room in scene.rooms
+                if room.area_id != here and not any(room is scene.room_of(one) or _covers(one, room) for one in kept)
+            ]
+        words = "".join(
+            f" that {verb} {' and '.join(map(str, own))}"
+            for verb, own in (("avoids", step.avoid), ("keeps to", step.within))
+            if own
+        )
+        return barrier_of(scene, avoided, self._pose[:2], words)
+
+    def _clear_of(self, step: Leave) -> list[Destination]:
+        """The viewpoints that are out of the nearest such room, or so much farther from the nearest such thing."""
+        scene, spot = self._scene, shapely.Point(self._pose[:2])
+        entity = min(self._entities(step.goal), key=lambda one: one.shape.distance(spot))
+        self.notes.append(f"{step.goal} is {_described(scene, entity)}")
+        is_inside = is_space(entity) and entity.shape.intersects(spot)
+        least = _WELL_OUT if is_inside else entity.shape.distance(spot) + step.metres
+        gaps = {name: entity.shape.distance(shapely.Point(at[:2])) for name, at in scene.site.positions.items()}
+        onward = scene.site.graph.subgraph(name for name in gaps if gaps[name] >= gaps[self._here] - _WELL_OUT)
+        clear = [name for name in nx.node_connected_component(onward, self._here) if gaps[name] >= least]
+        if not clear:
+            raise NoRouteError(f"the map has no way that leads {step.metres:.3g} m farther from {step.goal}")
+        return [Destination(name) for name in sorted(clear)]
+
+
+def _covers(entity: Entity, room: Entity) -> bool:
+    return is_space(entity) and entity.shape.intersects(shapely.Point(room.position))
+
+
+def _room_name(scene: Scene, entity: Entity) -> str:
+    room = scene.room_of(entity)
+    return room.name if room and not is_space(entity) and entity.sort != "room" else ""
+
+
+def _described(scene: Scene, entity: Entity) -> str:
+    room, (x, y) = _room_name(scene, entity), entity.position
+    return f"{entity.name!r}{room and (' into ' if entity.sort == 'door' else ' in ')}{room and repr(room)} at ({x:.1f}, {y:.1f})"
