@@ -31,6 +31,7 @@ test: setup
 lint: $(STAMP) lint-container
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # It names any tool that is missing, and goes on; LINT_FLAGS=--strict makes that a failure.

@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from aps_nav.datasets.stata import Direction, Floor, read_floors
+from aps_nav.datasets.stata import Direction, StataFloor, read_floors
 from aps_nav.directions.costs import Cost
 from aps_nav.directions.demonstration import Demonstration
 from aps_nav.directions.lessons import Lessons
 from aps_nav.directions.parts import route_of
-from aps_nav.directions.planner import Planner, Task
+from aps_nav.directions.planner import ClauseTask, SegmentPlanner
 from aps_nav.directions.prior import prior
 from aps_nav.directions.reader import Reader, load_reader
-from aps_nav.directions.steps import Step, steps_of
+from aps_nav.directions.steps import ClauseStep, steps_of
 from aps_nav.directions.terrain import Terrain
 from aps_nav.geometry import Point
 from aps_nav.language.clauses import FIELDS, Clause
@@ -27,9 +27,8 @@ from aps_nav.models.checkpoint import load_models
 from aps_nav.planning.planners import make_navigator
 from aps_nav.planning.plans import plan_all
 from aps_nav.planning.requests import Request
-from aps_nav.planning.route import RouteNavigator
 from aps_nav.training.learch import Schedule, fit_trees
-from aps_nav.training.offices import make_errand
+from aps_nav.training.offices import make_route
 from aps_nav.training.reading import STATA_LOSS, Course, train_reader, trip_of, trips_of
 from aps_nav.training.searching import wander
 
@@ -41,17 +40,17 @@ LANDMARK_FEATURES = {"near", "far", "akin", "ahead", "behind", "on its side", "p
 class Fold:
     """A floor, and a reader that was trained on the others."""
 
-    def __init__(self, floor: Floor, others: Sequence[Floor], cache: Path, seed: int) -> None:
+    def __init__(self, floor: StataFloor, others: Sequence[StataFloor], cache: Path, seed: int) -> None:
         self.floor, self.others, self.seed, self.weights = floor, others, seed, cache / f"{floor.name}-{seed}"
         if not (self.weights / SHIPPED.name / "costs.json").exists():
             course = Course(stata=Schedule(seed=seed))
             train_reader(others, [], lambda scan: floor.site, course, self.weights / SHIPPED.name, progress)
         self.reader, self.terrain = load_reader(self.weights), Terrain(floor.site)
 
-    def end(self, direction: Direction, steps: Sequence[Step] = (), cost: Cost | None = None) -> Point:
+    def end(self, direction: Direction, steps: Sequence[ClauseStep] = (), cost: Cost | None = None) -> Point:
         """Where the plan for a direction ends. The heading is unknown."""
-        task = Task("", steps or self.reader.steps(direction.text), self.floor.viewpoints[direction.start], None)
-        planner = Planner(self.terrain, task, cost or self.reader.learned.by_tags, Lessons())
+        task = ClauseTask("", steps or self.reader.steps(direction.text), self.floor.viewpoints[direction.start], None)
+        planner = SegmentPlanner(self.terrain, task, cost or self.reader.learned.by_tags, Lessons())
         return self.floor.site.positions[route_of(planner.parts(planner.best_end()))[-1]][:2]
 
 
@@ -90,7 +89,9 @@ def landmarks_only(fold: Fold) -> Iterator[Point]:
     weights = fold.reader.learned.by_tags.weights
     cost = Cost({group: {name: own[name] for name in LANDMARK_FEATURES & {*own}} for group, own in weights.items()})
     for direction in fold.floor.directions:
-        steps = [Step(0, "", frozenset({"move"}), landmark=step.landmark) for step in fold.reader.steps(direction.text)]
+        steps = [
+            ClauseStep(0, "", frozenset({"move"}), landmark=step.landmark) for step in fold.reader.steps(direction.text)
+        ]
         yield fold.end(direction, steps, cost)
 
 
@@ -125,13 +126,13 @@ def no_map(fold: Fold) -> Iterator[Point]:
 
 
 def planned(fold: Fold, planner: str) -> list[Point]:
-    """As `aps-nav plan` does it. A refused plan ends where its best path does."""
+    """As `aps-nav plan` does it. A refused plan stays at its start."""
     models, floor = load_models(), fold.floor
     models.folder = fold.weights
-    navigator = make_navigator(planner, models) if planner else RouteNavigator(models)
+    navigator = make_navigator(planner, models)
     requests = [Request(each.text, *floor.anchors[each.start]) for each in floor.directions]
     plans = list(plan_all(navigator, floor.site, requests))
-    ends = [plan.path[-1] if plan.path else (each.x, each.y) for plan, each in zip(plans, requests, strict=True)]
+    ends = [plan.path[-1] if not plan.reason else (each.x, each.y) for plan, each in zip(plans, requests, strict=True)]
     goals = [floor.anchors[each.goal] for each in floor.directions]
     kept = [
         math.dist(end, goal) <= RADII[0] for plan, end, goal in zip(plans, ends, goals, strict=True) if not plan.reason
@@ -145,7 +146,6 @@ METHODS: dict[str, Method] = {
     **{method.__name__: method for method in (shuffled, random_region, no_map)},
     "plan_learch": lambda fold: iter(planned(fold, "learch")),
     "plan_default": lambda fold: iter(planned(fold, "route")),
-    "routes_alone": lambda fold: iter(planned(fold, "")),
 }
 
 
@@ -167,10 +167,10 @@ def report(name: str, folds: Sequence[Fold]) -> None:
 def offices(reader: Reader) -> None:
     """Made-up offices that no training has seen, with a map and without."""
     mapped, unmapped, driven = [], [], []
-    for errand in map(make_errand, range(10_000, 10_200)):
+    for errand in map(make_route, range(10_000, 10_200)):
         terrain, at = Terrain(errand.site), errand.site.positions
-        task = Task(errand.text, reader.steps(errand.text), errand.path[0], errand.yaw)
-        end = terrain.segments.names[Planner(terrain, task, reader.cost(terrain)).best_end()]
+        task = ClauseTask(errand.text, reader.steps(errand.text), errand.path[0], errand.yaw)
+        end = terrain.segments.names[SegmentPlanner(terrain, task, reader.cost(terrain)).best_end()]
         journey = wander(reader, trip_of(errand))
         mapped.append(math.dist(at[end], at[errand.path[-1]]) <= 5)
         unmapped.append(math.dist(at[journey.route[-1]], at[errand.path[-1]]) <= 5)
@@ -195,7 +195,7 @@ def span_f1(first: Sequence[Sequence[Clause]], second: Sequence[Sequence[Clause]
     return ", ".join(f"{label} {score:.1f}" for label, score in scores.items())
 
 
-def spans(floor: Floor, reader: Reader) -> None:
+def spans(floor: StataFloor, reader: Reader) -> None:
     found = [reader.extractor(direction.text) for direction in floor.directions]
     print(f"{floor.name}, extractor: {span_f1(found, [direction.clauses for direction in floor.directions])}")
     twice = [direction for direction in floor.directions if direction.second_clauses]

@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from aps_nav.directions.planner import Planner, Task
+from aps_nav.directions.planner import ClauseTask, SegmentPlanner
 from aps_nav.mapping.grid import FREE
 
 OPENING = "Start with back to long wall of windows"
@@ -26,8 +26,8 @@ def main() -> None:
     [(fold, direction)] = [(own, each) for own in folds for each in own.floor.directions if OPENING in each.text]
     site, grid = fold.floor.site, fold.floor.site.grid
     assert grid
-    task = Task(direction.text, fold.reader.steps(direction.text), fold.floor.viewpoints[direction.start], None)
-    planner = Planner(fold.terrain, task, fold.reader.cost(fold.terrain))
+    task = ClauseTask(direction.text, fold.reader.steps(direction.text), fold.floor.viewpoints[direction.start], None)
+    planner = SegmentPlanner(fold.terrain, task, fold.reader.cost(fold.terrain))
 
     figure = Figure(figsize=(9, 7), layout="constrained")
     axes, corner = figure.subplots(), np.add(grid.origin, np.multiply(grid.cells.shape[::-1], grid.resolution))

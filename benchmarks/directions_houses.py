@@ -15,8 +15,8 @@ from aps_nav.planning.planners import make_navigator
 from aps_nav.planning.plans import plan_all
 from aps_nav.planning.requests import Request
 from aps_nav.planning.route import RouteNavigator
+from aps_nav.settings import ROBOT_RADIUS
 from aps_nav.space.layout import lay_graph
-from aps_nav.stack.arguments import ROBOT_RADIUS
 from aps_sim.house.directions import walking_distance, write_directions
 from aps_sim.house.plan import House, build_house
 

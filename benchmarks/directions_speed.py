@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from aps_nav.datasets.stata import read_floors
-from aps_nav.directions.planner import Planner, Task
+from aps_nav.directions.planner import ClauseTask, SegmentPlanner
 from aps_nav.directions.reader import load_reader
 from aps_nav.directions.terrain import Terrain
 from aps_nav.mapping.site import Site, Tag
@@ -58,8 +58,8 @@ def main() -> None:
             text, seconds = ". ".join(CLAUSES * (count // len(CLAUSES))), []
             for _ in range(REPEATS):
                 began = time.perf_counter()
-                planner = Planner(
-                    terrain, Task(text, reader.steps(text), min(site.positions), None), reader.cost(terrain)
+                planner = SegmentPlanner(
+                    terrain, ClauseTask(text, reader.steps(text), min(site.positions), None), reader.cost(terrain)
                 )
                 planner.parts(planner.best_end())
                 seconds.append(time.perf_counter() - began)

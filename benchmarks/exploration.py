@@ -17,6 +17,7 @@ from maps import draw
 from scipy.spatial import KDTree
 
 from aps_nav.datasets.connectivity import read_graph
+from aps_nav.datasets.graph_robot import MatterportRobot, first_pose
 from aps_nav.mapping.exploration import explore
 from aps_nav.mapping.grid import FREE, UNKNOWN
 from aps_nav.mapping.observation import Observation
@@ -27,7 +28,6 @@ from aps_nav.space.zones import Zones
 from aps_sim.house.base import Base
 from aps_sim.house.plan import build_house
 from aps_sim.house.robot import HouseRobot
-from aps_sim.robot import MatterportRobot, first_pose
 
 NEAR = 2.0  # metres
 SAMPLE_STEP = 0.037  # metres between the points at which the floor is judged; out of step with any grid

@@ -16,16 +16,16 @@ import torch
 from house_sites import LAST_PANORAMA, seen_site
 
 from aps_nav.errors import describe
-from aps_nav.geometry import SUCCESS_RADIUS
-from aps_nav.geometry import Pose, Position, bearing
+from aps_nav.geometry import SUCCESS_RADIUS, Pose, Position, bearing
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Place, Site
 from aps_nav.models.checkpoint import load_models
 from aps_nav.planning.intents import Start, interpret
 from aps_nav.planning.navigator import Journey, Navigator, travel
 from aps_nav.planning.planners import make_navigator
+from aps_nav.settings import ADAPT_STEPS, PLANNERS, ROBOT_RADIUS
 from aps_nav.space.runs import saved_clearance
-from aps_nav.stack.arguments import ADAPT_STEPS, DEMO_EPISODES, PLANNERS, ROBOT_RADIUS
+from aps_nav.stack.arguments import DEMO_EPISODES
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.settings import Adaptation
 from aps_sim.house.directions import Directions, walking_distance, write_directions

@@ -17,12 +17,12 @@ import typer
 
 from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import of_scan, read_episodes
+from aps_nav.datasets.graph_robot import MatterportRobot, first_pose
 from aps_nav.evaluation.follow import follow, pre_explore
 from aps_nav.models.checkpoint import load_models
 from aps_nav.planning.route import RouteNavigator
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.settings import Adaptation
-from aps_sim.robot import MatterportRobot, first_pose
 from aps_sim.sources import Sources
 
 ALONE = 20  # instructions that are also followed one at a time

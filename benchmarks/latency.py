@@ -20,7 +20,7 @@ from statistics import median
 import psutil
 from geometry_msgs.msg import Twist
 
-from aps_nav.stack.arguments import ADAPT_STEPS
+from aps_nav.settings import ADAPT_STEPS
 from support import ros
 from support.commands import command_line
 from support.house import AS_REAL, boundary, node
@@ -139,8 +139,8 @@ def make_large(small: Path, large: Path, backbone: Path) -> None:
     import torch
     from latency_sites import enlarge
 
-    from aps_nav.bench.panoramas import write_untrained
     from aps_nav.perception.defaults import AUTO, build_extractor
+    from aps_nav.research.bench.panoramas import write_untrained
 
     write_untrained("resnet152", backbone)
     enlarge(shutil.copytree(small, large), build_extractor("real", str(backbone), AUTO, torch.device("cpu")))

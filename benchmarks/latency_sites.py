@@ -9,8 +9,8 @@ from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.storage import SiteStore
 from aps_nav.perception.extractor import Extractor
+from aps_nav.settings import ROBOT_RADIUS
 from aps_nav.space.layout import lay_graph
-from aps_nav.stack.arguments import ROBOT_RADIUS
 
 _ROOM, _DOOR, _WALL = 5.0, 1.2, 0.2  # metres
 _ROOMS = 13  # each way

@@ -11,6 +11,7 @@ import numpy as np
 
 from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import Episode, by_scan, read_episodes
+from aps_nav.datasets.graph_robot import Eye, MatterportRobot, first_pose
 from aps_nav.evaluation.follow import follow
 from aps_nav.evaluation.intervals import paired
 from aps_nav.evaluation.metrics import Judge, Scores
@@ -18,7 +19,6 @@ from aps_nav.mapping.exploration import UNLIMITED, Budget, explore
 from aps_nav.mapping.site import Site
 from aps_nav.planning.navigator import Navigator
 from aps_nav.training.corpus import set_aside
-from aps_sim.robot import Eye, MatterportRobot, first_pose
 from aps_sim.sources import Sources
 
 

@@ -27,10 +27,10 @@ from aps_nav.perception.defaults import (
     parse_sources,
     view_size_for,
 )
-from aps_nav.perception.fusion import CALIBRATION_FILE, Fusion, read_calibration
+from aps_nav.perception.fusion import CALIBRATION_FILE, SourceFusion, read_calibration
 from aps_nav.perception.images import read_image
 from aps_nav.perception.source import VIEW_SIZE, fit_photo
-from aps_nav.stack.arguments import PRECISIONS
+from aps_nav.settings import PRECISIONS
 from aps_sim.house.camera import SIZES, Camera
 from aps_sim.house.plan import build_house
 from aps_sim.house.portraits import bearing_error, panorama_at, portraits
@@ -64,7 +64,7 @@ def remembered(kind: str, backbone: str) -> Remembered:
 def evidence_of(pictures: list[np.ndarray], sources: str, backbone: str = RESNET50) -> dict[str, np.ndarray]:
     """Each word's evidence in the pictures, as `aps-nav see` reports it."""
     chosen = {kind: remembered(kind, backbone if kind == "resnet" else RESNET50) for kind in sources.split(",")}
-    fusion = Fusion({kind: one.source.things for kind, one in chosen.items()}, read_calibration())
+    fusion = SourceFusion({kind: one.source.things for kind, one in chosen.items()}, read_calibration())
     evidence = fusion.evidence({kind: one.scores(pictures) for kind, one in chosen.items()})
     clarities = [clarity(fit_photo(picture, VIEW_SIZE)[0].numpy()) for picture in pictures]
     return dict(zip(fusion.words, evidence.T * clarities, strict=True))

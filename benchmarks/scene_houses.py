@@ -26,8 +26,8 @@ from aps_nav.perception.image_text import ImageText
 from aps_nav.planning.intents import Start, rehearse
 from aps_nav.scene.meanings import noun_of
 from aps_nav.scene.scene import scene_of
+from aps_nav.settings import ROBOT_RADIUS
 from aps_nav.space.runs import saved_clearance
-from aps_nav.stack.arguments import ROBOT_RADIUS
 from aps_sim.house.furnishing import SIZES
 from aps_sim.house.plan import House, build_house
 

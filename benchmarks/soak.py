@@ -22,8 +22,8 @@ from std_srvs.srv import Trigger
 
 from aps_nav.geometry import Pose
 from aps_nav.mapping.storage import read_site
-from aps_nav.ros.logbook import FILE_NAME
-from aps_nav.stack.arguments import ADAPT_STEPS
+from aps_nav.ros.navigator.logbook import FILE_NAME
+from aps_nav.settings import ADAPT_STEPS
 from aps_sim.house.directions import write_directions
 from support.house import AS_REAL, HOUSE, Truth, boundary, node
 from support.ros import Probe, Stack, new_namespace, running

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from aps_nav.bench.panoramas import write_untrained
-from aps_nav.bench.race import race
 from aps_nav.perception.images import write_image
+from aps_nav.research.bench.panoramas import write_untrained
+from aps_nav.research.bench.race import race
 from support.commands import refusal, succeeds
 
 

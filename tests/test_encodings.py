@@ -5,12 +5,12 @@ import pytest
 from aps_nav.bags.recording import open_recording
 from aps_nav.datasets.episodes import read_episodes
 from aps_nav.datasets.features import convert_tsv
-from aps_nav.datasets.geojson import read_shapes
 from aps_nav.datasets.nav2_map import read_map
 from aps_nav.datasets.paths import read_path
 from aps_nav.errors import ApsError
-from aps_nav.experiments.study import read_study
 from aps_nav.language.glove import read_glove
+from aps_nav.mapping.geojson import read_shapes
+from aps_nav.research.study.study import read_study
 
 TAG = '{"type": "Feature", "properties": {"name": "Café 2"}, "geometry": {"type": "Point", "coordinates": [1, 2]}}'
 

@@ -9,7 +9,7 @@ import numpy as np
 from aps_nav.bags import topics
 from aps_nav.bags.frames import Frames, flatten, frame_of
 from aps_nav.bags.recording import Recording
-from aps_nav.bags.topics import Choices, named, only
+from aps_nav.bags.topics import TopicChoices, named, only
 from aps_nav.errors import ApsError
 from aps_nav.perception.calibrations import lens_of
 from aps_nav.perception.cameras import Lens
@@ -23,7 +23,7 @@ _MOST_PITCH = math.radians(60)
 
 
 @dataclass(frozen=True)
-class Camera:
+class BagCamera:
     """One with no lens is a 360° one."""
 
     topic: str
@@ -38,7 +38,7 @@ class Rig:
 
     scan_topic: str
     mount: Mount
-    camera: Camera
+    camera: BagCamera
     pose_topics: list[str]
     fixed_frame: str
     base_frame: str
@@ -54,7 +54,7 @@ class Rig:
         )
 
 
-def find_rig(recording: Recording, choices: Choices) -> Rig:
+def find_rig(recording: Recording, choices: TopicChoices) -> Rig:
     """Look through a recording. All of TF is read, since a map's frame may come late."""
     mount = parse_mount(choices.laser_mount)
     scan_topic, image_topic = topics.sensor_topics(recording, choices)
@@ -86,7 +86,7 @@ def _fixed_frame(frames: Frames, base: str, chosen: str) -> str:
     return chosen or _frame_called(_FIXED, above, "--map-frame")
 
 
-def _pose_topic(recording: Recording, choices: Choices, frames: Frames) -> str:
+def _pose_topic(recording: Recording, choices: TopicChoices, frames: Frames) -> str:
     candidates = named(recording, choices.pose_topic, topics.POSES) or recording.topics_of(*topics.ODOMETRY)
     if not candidates:
         raise ApsError(
@@ -104,7 +104,7 @@ def _mount(frames: Frames, base: str, laser: str) -> Mount:
     return mount_of(flatten(transform), math.acos(np.clip(transform[2, 2], -1, 1)), laser)
 
 
-def _camera(recording: Recording, choices: Choices, topic: str, frames: Frames, base: str) -> Camera:
+def _camera(recording: Recording, choices: TopicChoices, topic: str, frames: Frames, base: str) -> BagCamera:
     image = recording.first(topic)
     lens, frame = _lens(recording, choices, topic, picture_of(image)), frame_of(image.header)
     transform = frames.look_up(base, frame)
@@ -121,10 +121,10 @@ def _camera(recording: Recording, choices: Choices, topic: str, frames: Frames, 
             f"by TF, the camera's frame {frame!r} leans by {math.degrees(lean):.0f}°; "
             "if its pictures are upright, give --camera-yaw and --camera-pitch"
         )
-    return Camera(topic, lens, yaw, pitch if choices.camera_pitch is None else choices.camera_pitch)
+    return BagCamera(topic, lens, yaw, pitch if choices.camera_pitch is None else choices.camera_pitch)
 
 
-def _lens(recording: Recording, choices: Choices, topic: str, picture: np.ndarray) -> Lens | None:
+def _lens(recording: Recording, choices: TopicChoices, topic: str, picture: np.ndarray) -> Lens | None:
     info_topic, size = topics.info_topic(recording, choices, topic), f"{picture.shape[1]}×{picture.shape[0]}"
     info = recording.first(info_topic) if info_topic else None
     if is_panorama(picture) and choices.camera != "pinhole":

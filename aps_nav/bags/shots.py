@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from aps_nav.bags.recording import Recording
-from aps_nav.bags.rig import Camera
+from aps_nav.bags.rig import BagCamera
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose, wrap
 from aps_nav.mapping.grid import OCCUPIED
@@ -66,7 +66,11 @@ class Shots:
 
 
 def panoramas(
-    recording: Recording, camera: Camera, chosen: dict[str, list[Shot]], scratch: Path, report: Callable[[float], None]
+    recording: Recording,
+    camera: BagCamera,
+    chosen: dict[str, list[Shot]],
+    scratch: Path,
+    report: Callable[[float], None],
 ) -> Iterator[tuple[str, Panorama]]:
     """Each viewpoint's panorama. Its frames may lie hours apart, so they wait in files in `scratch`."""
     files = {shot.number: scratch / f"{shot.number}.jpg" for shots in chosen.values() for shot in shots}
@@ -83,7 +87,7 @@ def panoramas(
             yield viewpoint, _assemble(camera, frames)
 
 
-def _assemble(camera: Camera, frames: list[tuple[Path, float]]) -> Panorama:
+def _assemble(camera: BagCamera, frames: list[tuple[Path, float]]) -> Panorama:
     best, best_yaw = frames[-1]
     if camera.lens is None:
         return pack(decode(best.read_bytes()), best_yaw)

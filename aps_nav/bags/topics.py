@@ -15,7 +15,7 @@ _COMPRESSED = "/compressed"
 
 
 @dataclass(frozen=True)
-class Choices:
+class TopicChoices:
     """What the user has settled, by the launch arguments' names. What is empty is found in the recording."""
 
     scan_topic: str = ""
@@ -46,7 +46,7 @@ def named(recording: Recording, topic: str, kinds: tuple[str, ...]) -> list[str]
     return [topic] if topic else []
 
 
-def sensor_topics(recording: Recording, choices: Choices) -> tuple[str, str]:
+def sensor_topics(recording: Recording, choices: TopicChoices) -> tuple[str, str]:
     """The laser's and the camera's."""
     scans, images = recording.topics_of(*SCANS), recording.topics_of(*IMAGES)
     needs = {"camera (Image or CompressedImage)": images, "laser (LaserScan)": scans}
@@ -58,14 +58,14 @@ def sensor_topics(recording: Recording, choices: Choices) -> tuple[str, str]:
     return scan, only(cameras, "cameras", "--image-topic")
 
 
-def info_topic(recording: Recording, choices: Choices, image_topic: str) -> str:
+def info_topic(recording: Recording, choices: TopicChoices, image_topic: str) -> str:
     """The CameraInfo that was named, or else the one beside the images; empty if there is none."""
     beside = f"{image_topic.removesuffix(_COMPRESSED).rpartition('/')[0]}/camera_info"
     found = named(recording, choices.camera_info_topic, CAMERA_INFOS)
     return "".join(found or {beside}.intersection(recording.topics_of(*CAMERA_INFOS)))
 
 
-def tf_topics(recording: Recording, choices: Choices) -> list[str]:
+def tf_topics(recording: Recording, choices: TopicChoices) -> list[str]:
     """TF's topic and its static one, as far as they were recorded."""
     recorded = recording.topics_of(*TRANSFORMS)
     trees = sorted({topic.removesuffix(STATIC) for topic in named(recording, choices.tf_topic, TRANSFORMS) or recorded})

@@ -12,7 +12,8 @@ from aps_nav.cli import options
 from aps_nav.cli.new_site import check_robot_radius, summary
 from aps_nav.cli.progress import note, progress
 from aps_nav.errors import ApsError
-from aps_nav.stack.arguments import ADAPT_STEPS, ARGUMENTS
+from aps_nav.settings import ADAPT_STEPS
+from aps_nav.stack.arguments import ARGUMENTS
 
 _RADIUS = ARGUMENTS["robot_radius"]
 _REAL_RADIUS = float(_RADIUS.for_robot["real"])
@@ -53,7 +54,7 @@ def from_bag(
     from aps_nav.bags.building import drafting, map_drive
     from aps_nav.bags.recording import open_recording
     from aps_nav.bags.rig import find_rig
-    from aps_nav.bags.topics import Choices
+    from aps_nav.bags.topics import TopicChoices
     from aps_nav.mapping.storage import check_vacant
 
     check_robot_radius(robot_radius)
@@ -61,7 +62,7 @@ def from_bag(
         raise ApsError("--camera-yaw and --camera-pitch are in radians, within 2π and π/2 of zero")
     check_vacant(out)
     topics = scan_topic, image_topic, camera_info_topic, pose_topic, tf_topic
-    choices = Choices(*topics, map_frame, base_frame, laser_mount, camera or "", camera_yaw, camera_pitch)
+    choices = TopicChoices(*topics, map_frame, base_frame, laser_mount, camera or "", camera_yaw, camera_pitch)
     with open_recording(bag) as recording:
         rig = find_rig(recording, choices)
         note(str(rig))

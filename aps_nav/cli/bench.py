@@ -14,8 +14,8 @@ from aps_nav.errors import ApsError
 if TYPE_CHECKING:
     import numpy as np
 
-    from aps_nav.bench.race import Timing
-    from aps_nav.bench.suite import Report
+    from aps_nav.research.bench.race import Timing
+    from aps_nav.research.bench.suite import BenchReport
 
 WORKS = ("panorama", "observation", "train_step")
 
@@ -38,8 +38,8 @@ def bench(
         raise ApsError(f"there is no work {unknown[0]!r}; choose from {', '.join(WORKS)}")
     pictures = [_read_panorama(path) for path in image] if image else [_house_panorama()]
 
-    from aps_nav.bench.suite import Suite
     from aps_nav.models.devices import choose_device
+    from aps_nav.research.bench.suite import Suite
 
     with progress() as update:
         suite = Suite(choose_device(device), rounds, update, len(set(works)))
@@ -75,7 +75,7 @@ def _house_panorama() -> "np.ndarray":
     return cv2.resize(Camera(house, "panoramic").render(house.start), (2 * PANORAMA_HEIGHT, PANORAMA_HEIGHT))
 
 
-def _table(report: "Report") -> str:
+def _table(report: "BenchReport") -> str:
     def cost(timing: "Timing") -> str:
         on_gpu = f" + {timing.gpu_memory_mb}" if timing.gpu_memory_mb else ""
         return f"{timing.seconds:.3f} s, {timing.memory_mb}{on_gpu} MB"

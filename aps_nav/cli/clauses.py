@@ -19,10 +19,10 @@ def clauses(
     weights: options.Weights = None,
 ) -> None:
     """Print the spatial description clauses of a text, one a line."""
-    from aps_nav.language.extractor import Extractor, folder_in
+    from aps_nav.language.extractor import ClauseExtractor, folder_in
 
     text = " ".join(words).encode(errors="replace").decode()
-    found = [clause.spans() for clause in Extractor(folder_in(weights))(text)]
+    found = [clause.spans() for clause in ClauseExtractor(folder_in(weights))(text)]
     if as_json:
         print(json.dumps([{_KEYS[name]: span._asdict() for name, span in spans.items()} for spans in found]))
         return

@@ -11,7 +11,7 @@ from aps_nav.cli.progress import note, progress
 from aps_nav.errors import ApsError
 
 if TYPE_CHECKING:
-    from aps_nav.datasets.sources import Source
+    pass
 
 _HOPELESS = 3  # files in a row that used up their retries; the network is then taken to be down
 
@@ -53,7 +53,7 @@ def _agree(is_accepted: bool) -> None:
         raise ApsError("nothing was downloaded, since the terms were not accepted; in a script, give --accept-terms")
 
 
-def _download_all(sources: "list[Source]", folder: Path, retries: int) -> int:
+def _download_all(sources: "list[SourceFile]", folder: Path, retries: int) -> int:
     """Names each failure, and goes on. Returns how many files came."""
     from aps_nav.datasets.downloads import DownloadError, download
 

@@ -12,7 +12,8 @@ from typer import Exit, Option
 
 from aps_nav.cli import options
 from aps_nav.cli.progress import note
-from aps_nav.stack.arguments import ADAPT_STEPS, DEMO_EPISODES
+from aps_nav.settings import ADAPT_STEPS
+from aps_nav.stack.arguments import DEMO_EPISODES
 from aps_nav.stack.nodes import PICTURE_NAME, REFEREE, REPORT_NAME, plan_stack
 from aps_nav.stack.signals import Interruption
 from aps_nav.stack.supervisor import supervise

@@ -11,7 +11,7 @@ from aps_nav.cli.stack import given_in
 
 def doctor(arguments: LaunchArguments = None, as_json: Json = False) -> None:
     """Check the install, the models, the site and a real robot, for the arguments of `up`. Nothing moves."""
-    from aps_nav.doctor.rounds import make_rounds
+    from aps_nav.ros.doctor.rounds import make_rounds
 
     findings = []
     for finding in make_rounds(given_in(arguments)):

@@ -6,7 +6,7 @@ from typer import Option
 
 from aps_nav.cli import options
 from aps_nav.cli.progress import note, progress
-from aps_nav.stack.arguments import ADAPT_STEPS, EXPLORERS, PLANNERS
+from aps_nav.settings import ADAPT_STEPS, EXPLORERS, PLANNERS
 
 
 def follow(

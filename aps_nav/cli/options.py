@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from aps_nav.stack.arguments import ARGUMENTS, ExplorerName, PlannerName, PrecisionName
+from aps_nav.settings import ExplorerName, PlannerName, PrecisionName
+from aps_nav.stack.arguments import ARGUMENTS
 
 MAX_SEED = 2**31 - 1
 

@@ -12,7 +12,7 @@ from typer import Option
 from aps_nav.cli import options
 from aps_nav.cli.progress import note
 from aps_nav.errors import ApsError
-from aps_nav.stack.arguments import PLANNERS
+from aps_nav.settings import PLANNERS
 
 
 def plan(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from aps_nav.cli import options
-from aps_nav.stack.arguments import ADAPT_STEPS, EXPLORERS, PLANNERS
+from aps_nav.settings import ADAPT_STEPS, EXPLORERS, PLANNERS
 from aps_nav.stack.nodes import REPLAY_DEFAULTS, REPLAYER, plan_stack
 from aps_nav.stack.signals import Interruption
 from aps_nav.stack.supervisor import supervise

@@ -29,11 +29,11 @@ def reproduce(
     import torch
 
     from aps_nav.datasets.features import open_features
-    from aps_nav.experiments.laboratory import Laboratory
-    from aps_nav.experiments.programme import carry_out
-    from aps_nav.experiments.study import read_study
     from aps_nav.files import check_writable
     from aps_nav.models.devices import choose_device
+    from aps_nav.research.study.laboratory import Laboratory
+    from aps_nav.research.study.programme import carry_out
+    from aps_nav.research.study.study import read_study
 
     study, chosen = read_study(preset, config), choose_device(device)
     if (study.observations == "features") != bool(features):
@@ -48,6 +48,6 @@ def reproduce(
     with progress() as update:
         carry_out(lab, update)
 
-    from aps_nav.experiments.report import write_report
+    from aps_nav.research.study.report import write_report
 
     print(write_report(lab))

@@ -13,7 +13,7 @@ from aps_nav.cli.new_site import check_robot_radius, summary
 from aps_nav.cli.progress import note
 from aps_nav.cli.scene import find, rooms, things
 from aps_nav.errors import ApsError
-from aps_nav.stack.arguments import ROBOT_RADIUS
+from aps_nav.settings import ROBOT_RADIUS
 
 if TYPE_CHECKING:
     from aps_nav.mapping.grid import Grid
@@ -84,7 +84,7 @@ def _read_tags(path: Path, grid: "Grid") -> "list[Tag]":
     """The tags of a file's named shapes that are on the map. It says how many are not."""
     import shapely
 
-    from aps_nav.datasets.geojson import read_shapes
+    from aps_nav.mapping.geojson import read_shapes
 
     (west, south), (rows, columns) = grid.origin, grid.cells.shape
     east, north = west + columns * grid.resolution, south + rows * grid.resolution

@@ -4,37 +4,37 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from aps_nav.console.server import Request
+from aps_nav.console.server import HttpRequest
 
 Text = Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")]  # a ROS string would end at the NUL
 
 
-class News(Request):
+class News(HttpRequest):
     """With the numbers of the last answer, if there was one."""
 
     life: str = ""
     changes: int = 0
 
 
-class Words(Request):
+class TextRequest(HttpRequest):
     """An instruction to preview, or the name of a viewpoint or a place."""
 
     text: Text
 
 
-class Naming(Words):
+class Naming(TextRequest):
     """A name for a spot of the site, or with none for the robot's own."""
 
     spot: tuple[float, float] | None = None
 
 
-class Start(Request):
+class StartRequest(HttpRequest):
     """The token is the last that the page saw. Each Stop changes it, so no command that came before can undo one."""
 
     token: str
 
 
-class Run(Start):
+class RunRequest(StartRequest):
     """An instruction to follow."""
 
     text: Text

@@ -39,7 +39,7 @@ _HEADERS = {
 }
 
 
-class Request(msgspec.Struct, forbid_unknown_fields=True):
+class HttpRequest(msgspec.Struct, forbid_unknown_fields=True):
     """The body of a call, which by itself has no fields."""
 
 
@@ -47,7 +47,7 @@ class Request(msgspec.Struct, forbid_unknown_fields=True):
 class Call:
     """What a POST to /api/NAME does. An urgent one is never turned away for the sake of others."""
 
-    kind: type[Request]
+    kind: type[HttpRequest]
     answer: Callable[[Any], object]
     is_urgent: bool = False
 
@@ -141,7 +141,7 @@ class _Handler(BaseHTTPRequestHandler):
             if not call.is_urgent:
                 self.server.waiting.release()
 
-    def _read(self, kind: type[Request]) -> Request:
+    def _read(self, kind: type[HttpRequest]) -> HttpRequest:
         length = self.headers.get("Content-Length", "")
         if self.headers.get_content_type() != _JSON or not _LENGTH.fullmatch(length):
             raise _RefusalError(HTTPStatus.BAD_REQUEST, "a command must be JSON of a stated length")

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.request import urlopen
 
-from aps_nav.datasets.sources import Source
+from aps_nav.datasets.sources import SourceFile
 from aps_nav.errors import ApsError
 from aps_nav.files import read_bytes, replacing
 
@@ -32,13 +32,13 @@ class DownloadError(ApsError):
         self.may_pass, self.wait = may_pass, wait
 
 
-def is_present(source: Source, folder: Path) -> bool:
+def is_present(source: SourceFile, folder: Path) -> bool:
     """Whether the folder has the file, and it is right."""
     path = folder / source.name
     return path.is_file() and _checksum(read_bytes(path)) == source.sha256
 
 
-def download(source: Source, folder: Path, retries: int, note: Callable[[str], None]) -> None:
+def download(source: SourceFile, folder: Path, retries: int, note: Callable[[str], None]) -> None:
     """Put a file in the folder. Another file of its name may be someone's work, so that is set aside."""
     content, path = _fetch_patiently(source, retries, note), folder / source.name
     with replacing(path) as scratch:
@@ -48,7 +48,7 @@ def download(source: Source, folder: Path, retries: int, note: Callable[[str], N
             note(f"{source.name} differed from the published file, and is now {aside.name}")
 
 
-def _fetch_patiently(source: Source, retries: int, note: Callable[[str], None]) -> bytes:
+def _fetch_patiently(source: SourceFile, retries: int, note: Callable[[str], None]) -> bytes:
     for attempt in range(retries):
         try:
             return _fetch(source)
@@ -61,7 +61,7 @@ def _fetch_patiently(source: Source, retries: int, note: Callable[[str], None]) 
     return _fetch(source)
 
 
-def _fetch(source: Source) -> bytes:
+def _fetch(source: SourceFile) -> bytes:
     try:
         with urlopen(source.url, timeout=TIMEOUT) as response:
             content = b"" if (response.length or 0) > MAX_BYTES else response.read(MAX_BYTES + 1)

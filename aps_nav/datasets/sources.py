@@ -22,7 +22,7 @@ The licence of aps_nav does not lift them. R2R's episodes and the captions come 
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """One file of the benchmark."""
 
     name: str
@@ -30,12 +30,12 @@ class Source:
     url: str
 
 
-def list_sources(mirror: str | None = None) -> list[Source]:
+def list_sources(mirror: str | None = None) -> list[SourceFile]:
     """Every file, at its own address or else at a mirror that is laid out as `--data` is."""
     if mirror is not None:
         _check_mirror(mirror)
     return [
-        Source(name, sha256, f"{mirror.rstrip('/')}/{name}" if mirror else folder + PurePosixPath(name).name)
+        SourceFile(name, sha256, f"{mirror.rstrip('/')}/{name}" if mirror else folder + PurePosixPath(name).name)
         for folder, files in read_json(LISTING, dict[str, dict[str, str]], "list of downloads").items()
         for name, sha256 in files.items()
     ]

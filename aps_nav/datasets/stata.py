@@ -5,16 +5,16 @@ from pathlib import Path
 
 import msgspec
 
-from aps_nav.datasets.geojson import read_shapes
 from aps_nav.datasets.nav2_map import read_map
 from aps_nav.errors import ApsError
 from aps_nav.files import Count, read_json, reading
 from aps_nav.geometry import Point
 from aps_nav.language.clauses import Clause, Span
+from aps_nav.mapping.geojson import read_shapes
 from aps_nav.mapping.site import Site
-from aps_nav.planning.approach import Approach
+from aps_nav.settings import ROBOT_RADIUS
+from aps_nav.space.joining import GraphJoiner
 from aps_nav.space.layout import lay_graph
-from aps_nav.stack.arguments import ROBOT_RADIUS
 
 
 class _Span(msgspec.Struct):
@@ -51,7 +51,7 @@ class Direction:
 
 
 @dataclass(frozen=True)
-class Floor:
+class StataFloor:
     """The `site` is what `aps-nav site import` makes of the map and landmarks. It knows nothing of the regions."""
 
     name: str
@@ -65,18 +65,18 @@ class Floor:
         return self.site.route(self.viewpoints[direction.start], [self.viewpoints[direction.goal]])
 
 
-def read_floors(data: Path) -> list[Floor]:
+def read_floors(data: Path) -> list[StataFloor]:
     """Every floor under a folder."""
     if not (found := sorted(data.glob("*/directions.json"))):
         raise ApsError(f"{data} holds no floor of the Stata corpus (no */directions.json)")
     return [_read_floor(path.parent) for path in found]
 
 
-def _read_floor(folder: Path) -> Floor:
+def _read_floor(folder: Path) -> StataFloor:
     site = Site(folder.name)
     site.tags = [tag for shape in read_shapes(folder / "landmarks.geojson") for tag in shape.tags()]
     lay_graph(site, read_map(folder / "map.yaml"), ROBOT_RADIUS)
-    regions, approach = folder / "regions.geojson", Approach(site)
+    regions, approach = folder / "regions.geojson", GraphJoiner(site)
     with reading(regions, "file of regions", KeyError):
         anchors = {shape.name: msgspec.convert(shape.properties["anchor"], Point) for shape in read_shapes(regions)}
     directions = [
@@ -93,7 +93,7 @@ def _read_floor(folder: Path) -> Floor:
     used = {region for direction in directions for region in (direction.start, direction.goal)}
     if missing := used.difference(anchors):
         raise ApsError(f"{regions} lacks the regions {', '.join(sorted(missing))}")
-    return Floor(folder.name, site, anchors, {name: approach.join(anchors[name])[0] for name in used}, directions)
+    return StataFloor(folder.name, site, anchors, {name: approach.join(anchors[name])[0] for name in used}, directions)
 
 
 def _clauses(text: str, records: list[_Clause]) -> list[Clause]:

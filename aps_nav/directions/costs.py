@@ -4,36 +4,36 @@ import msgspec
 import numpy as np
 
 from aps_nav.directions.features import Features, Group
-from aps_nav.directions.search import Prices
+from aps_nav.directions.search import Costs
 from aps_nav.directions.segments import Lattice
 from aps_nav.geometry import COLUMNS
 
-GROUPS = Prices._fields
+GROUPS = Costs._fields
 
 Weights = dict[str, dict[str, float]]  # by feature, then by cue
 
 
-class Split(msgspec.Struct, array_like=True):
+class TreeNode(msgspec.Struct, array_like=True):
     """A node of a regression tree. It tests a cue or a feature."""
 
     name: str
     is_cue: bool
     threshold: float
-    below: "Split | float"
-    above: "Split | float"
+    below: "TreeNode | float"
+    above: "TreeNode | float"
 
 
 class Cost(msgspec.Struct):
     """Each is by group of features."""
 
     weights: dict[str, Weights]
-    trees: dict[str, list[Split]] = {}
+    trees: dict[str, list[TreeNode]] = {}
 
-    def prices(self, features: Features, lattice: Lattice) -> Prices:
+    def prices(self, features: Features, lattice: Lattice) -> Costs:
         """What a step pays for all that it might do."""
         poses = len(lattice.bounds) - 1
         sizes = COLUMNS, poses, len(lattice.sources), poses
-        prices = Prices(*(np.zeros(size, np.float32) for size in sizes))
+        prices = Costs(*(np.zeros(size, np.float32) for size in sizes))
         for name, group, total in zip(GROUPS, features[1:], prices, strict=True):
             for feature, values in group.items():
                 by_cue = self.weights[name].get(feature, {})
@@ -44,9 +44,9 @@ class Cost(msgspec.Struct):
         return prices
 
 
-def _value(node: Split | float, cues: frozenset[str], group: Group) -> np.ndarray | np.float32:
+def _value(node: TreeNode | float, cues: frozenset[str], group: Group) -> np.ndarray | np.float32:
     """A test of a cue is the same for every row, so most of a tree is never visited."""
-    if not isinstance(node, Split):
+    if not isinstance(node, TreeNode):
         return np.float32(node)
     if node.is_cue or node.name not in group:
         is_above = node.name in cues if node.is_cue else node.threshold < 0

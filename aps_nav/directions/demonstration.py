@@ -7,9 +7,9 @@ import numpy as np
 
 from aps_nav.directions.costs import Cost
 from aps_nav.directions.features import features_of
-from aps_nav.directions.search import Choice, Prices, Search, beginning
+from aps_nav.directions.search import Costs, Search, StepChoice, beginning
 from aps_nav.directions.segments import Lattice
-from aps_nav.directions.steps import Step
+from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.terrain import Terrain
 from aps_nav.geometry import COLUMNS
 
@@ -28,8 +28,8 @@ class Loss(NamedTuple):
 class Contrast(NamedTuple):
     """The cheapest segmentation of a demonstration, the loss-augmented plan, and the first's cost less the second's."""
 
-    shown: list[Choice]
-    planned: list[Choice]
+    shown: list[StepChoice]
+    planned: list[StepChoice]
     objective: float
 
 
@@ -37,7 +37,7 @@ class Demonstration:
     """A `yaw` of None is unknown."""
 
     def __init__(
-        self, terrain: Terrain, steps: Sequence[Step], path: Sequence[str], yaw: float | None, loss: Loss
+        self, terrain: Terrain, steps: Sequence[ClauseStep], path: Sequence[str], yaw: float | None, loss: Loss
     ) -> None:
         segments, tolerance, self._noise = terrain.segments, loss.tolerance, loss.noise
         self._straying = loss.straying / len(steps)
@@ -72,7 +72,7 @@ class Demonstration:
         self._first = np.repeat(places == 0, COLUMNS)
         self._last = np.repeat((along[-1] - along[places] <= tolerance) & (misses[viewpoints] <= tolerance), COLUMNS)
 
-    def prices(self, cost: Cost) -> list[Prices]:
+    def prices(self, cost: Cost) -> list[Costs]:
         """What each step pays under a cost."""
         return [cost.prices(features, self.terrain.segments.lattice) for features in self.features]
 
@@ -80,7 +80,7 @@ class Demonstration:
         """Whether the text has steps enough to cover the path."""
         return bool(np.isfinite(self._segmented(self.prices(cost))[1]))
 
-    def contrast(self, prices: Sequence[Prices], chance: np.random.Generator | None = None) -> Contrast:
+    def contrast(self, prices: Sequence[Costs], chance: np.random.Generator | None = None) -> Contrast:
         """Segment the demonstration, and plan against it. `chance` draws the loss's noise.
 
         The paper has no noise. But real directions fit their paths so loosely that its objective is least for a cost
@@ -98,10 +98,12 @@ class Demonstration:
         augmented = search.costs[-1] - self._loss
         return Contrast(shown, search.choices(int(augmented.argmin())), cost - float(augmented.min()))
 
-    def _segmented(self, prices: Sequence[Prices]) -> tuple[list[Choice], float]:
+    def _segmented(self, prices: Sequence[Costs]) -> tuple[list[StepChoice], float]:
         poses, moves = self._poses, self._moves
-        own = [Prices(step.turn, step.leave[poses], step.drive[moves], step.arrive[poses]) for step in prices]
+        own = [Costs(step.turn, step.leave[poses], step.drive[moves], step.arrive[poses]) for step in prices]
         search = Search(self._lattice, np.where(self._first, self._start[poses], np.inf), own)
         costs = np.where(self._last, search.costs[-1], np.inf)
         choices = search.choices(int(costs.argmin()))
-        return [Choice(c.turn, poses[c.leave], moves[c.drive], poses[c.arrive]) for c in choices], float(costs.min())
+        return [StepChoice(c.turn, poses[c.leave], moves[c.drive], poses[c.arrive]) for c in choices], float(
+            costs.min()
+        )

@@ -11,7 +11,7 @@ import numpy as np
 
 from aps_nav.directions.phrasing import BOUNDED
 from aps_nav.directions.sights import Evidence
-from aps_nav.directions.steps import Step
+from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.terrain import Terrain, looking
 from aps_nav.geometry import COLUMNS, VIEW_STEP, wrap
 
@@ -34,7 +34,7 @@ class Features(NamedTuple):
     arrive: Group
 
 
-def features_of(terrain: Terrain, steps: Sequence[Step], start: int) -> list[Features]:
+def features_of(terrain: Terrain, steps: Sequence[ClauseStep], start: int) -> list[Features]:
     """For a path that begins at a viewpoint."""
     segments, scale = terrain.segments, np.float32(terrain.scale)
     metres = np.nan_to_num(segments.metres_from(start), posinf=0).astype(np.float32) / scale
@@ -78,7 +78,7 @@ def anywhere(values: np.ndarray) -> np.ndarray:
     return np.repeat(values.max(axis=1), COLUMNS)
 
 
-def _turning(step: Step) -> Group:
+def _turning(step: ClauseStep) -> Group:
     group = {"turns": (np.arange(COLUMNS) > 0).astype(np.float32), "angle": 1 - np.cos(LEFTWARDS)}
     if step.hand:
         its_way = step.hand * np.sin(LEFTWARDS)
@@ -86,7 +86,7 @@ def _turning(step: Step) -> Group:
     return group
 
 
-def _sighting(step: Step, seen: Evidence | None) -> Group:
+def _sighting(step: ClauseStep, seen: Evidence | None) -> Group:
     if seen is None:
         return {}
     if _is_leaving(step):
@@ -98,12 +98,12 @@ def _sighting(step: Step, seen: Evidence | None) -> Group:
     return group
 
 
-def _is_leaving(step: Step) -> bool:
+def _is_leaving(step: ClauseStep) -> bool:
     """Whether a step says "away from", so that it gains nothing by coming near its landmark."""
     return {"away", "behind"} <= step.cues and step.cues.isdisjoint({"towards", "to", "face", "start"})
 
 
-def _ends_somewhere(step: Step) -> bool:
+def _ends_somewhere(step: ClauseStep) -> bool:
     """Whether a step says where it ends, so that the steps before it that do not are on the way there."""
     return bool((step.hand and "lead" in step.cues) or step.metres or step.cues & BOUNDED or "last" in step.cues)
 
@@ -114,7 +114,7 @@ def _rises(terrain: Terrain, values: np.ndarray) -> np.ndarray:
     return terrain.segments.edges @ (after - before).clip(0)
 
 
-def _passing(terrain: Terrain, step: Step, seen: Evidence | None) -> Group:
+def _passing(terrain: Terrain, step: ClauseStep, seen: Evidence | None) -> Group:
     group, counted, rises = {}, terrain.openings.get(step.hand), partial(_rises, terrain)
     if seen and seen.near.any() and not _is_leaving(step):
         group["passes"] = rises(anywhere(seen.near)).clip(max=seen.near.max())

@@ -10,8 +10,8 @@ from aps_nav.directions.costs import Cost
 from aps_nav.directions.features import features_of
 from aps_nav.directions.lessons import Lessons
 from aps_nav.directions.parts import Part
-from aps_nav.directions.search import Choice, Search, beginning
-from aps_nav.directions.steps import Step
+from aps_nav.directions.search import Search, StepChoice, beginning
+from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.taught import taught_cost, taught_features
 from aps_nav.directions.terrain import Terrain
 from aps_nav.geometry import COLUMNS
@@ -20,19 +20,19 @@ _SAME_PLACE = 10.0  # metres within which two ends count as one, on a site of sc
 
 
 @dataclass(frozen=True)
-class Task:
+class ClauseTask:
     """A text's steps, and the pose that they are told from. A `yaw` of None is unknown."""
 
     text: str
-    steps: Sequence[Step]
+    steps: Sequence[ClauseStep]
     start: str
     yaw: float | None
 
 
-class Planner:
+class SegmentPlanner:
     """One search, over all the places where the text could end."""
 
-    def __init__(self, terrain: Terrain, task: Task, cost: Cost, lessons: Lessons | None = None) -> None:
+    def __init__(self, terrain: Terrain, task: ClauseTask, cost: Cost, lessons: Lessons | None = None) -> None:
         self.terrain, self.steps, segments, lessons = terrain, task.steps, terrain.segments, lessons or Lessons()
         start, cost = segments.numbers[task.start], taught_cost(lessons, cost)
         lesson = lessons.repeated(task.text, segments.positions[start])
@@ -74,6 +74,6 @@ class Planner:
             parts.append(Part(text, [segments.names[viewpoint] for viewpoint in route], landmark))
         return parts
 
-    def _choices(self, end: int, steps: int) -> list[Choice]:
+    def _choices(self, end: int, steps: int) -> list[StepChoice]:
         heading = self._search.costs[steps].reshape(-1, COLUMNS)[end].argmin()
         return self._search.choices(end * COLUMNS + int(heading), steps)

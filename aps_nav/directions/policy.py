@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aps_nav.directions.planner import Planner
+from aps_nav.directions.planner import SegmentPlanner
 from aps_nav.directions.steps import STILL
 from aps_nav.language.lexicon import THINGS, kind_of
 from aps_nav.scene.word_vectors import content_words
@@ -34,7 +34,7 @@ class Options(NamedTuple):
     features: np.ndarray  # (R, len(FEATURES))
 
 
-def options_of(planner: Planner, start: int, here: int, looks: int) -> Options:
+def options_of(planner: SegmentPlanner, start: int, here: int, looks: int) -> Options:
     """What a robot can do from a viewpoint of the map that it has made so far, in so many looks."""
     terrain, costs = planner.terrain, planner.costs
     drives, remote = (terrain.segments.metres_from(viewpoint) / _UNIT for viewpoint in (here, start))

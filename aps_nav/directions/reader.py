@@ -7,11 +7,11 @@ from typing import Literal
 import msgspec
 
 from aps_nav.directions.costs import Cost
-from aps_nav.directions.steps import Step, steps_of
+from aps_nav.directions.steps import ClauseStep, steps_of
 from aps_nav.directions.terrain import Terrain
 from aps_nav.errors import InstructionError
 from aps_nav.files import read_json, write_json
-from aps_nav.language.extractor import Extractor, folder_in
+from aps_nav.language.extractor import ClauseExtractor, folder_in
 
 FILE_NAME = "costs.json"
 MAX_STEPS = 150
@@ -31,10 +31,10 @@ class Learned(msgspec.Struct):
 class Reader:
     """Use it from one thread at a time."""
 
-    extractor: Extractor
+    extractor: ClauseExtractor
     learned: Learned
 
-    def steps(self, text: str) -> list[Step]:
+    def steps(self, text: str) -> list[ClauseStep]:
         """What a text asks for."""
         steps = steps_of(text, self.extractor(text))
         if len(steps) > MAX_STEPS:
@@ -50,7 +50,7 @@ class Reader:
 def load_reader(weights: Path | None = None) -> Reader:
     """The reader of some weights, or else the shipped one."""
     folder = folder_in(weights)
-    return Reader(Extractor(folder), read_json(folder / FILE_NAME, Learned, "file of costs"))
+    return Reader(ClauseExtractor(folder), read_json(folder / FILE_NAME, Learned, "file of costs"))
 
 
 def save_learned(learned: Learned, folder: Path) -> None:

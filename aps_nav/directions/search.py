@@ -11,7 +11,7 @@ from aps_nav.geometry import COLUMNS
 _TURNS = (np.arange(COLUMNS)[None, :] - np.arange(COLUMNS)[:, None]) % COLUMNS  # [heading before, heading after]
 
 
-class Prices(NamedTuple):
+class Costs(NamedTuple):
     """What one step pays for each of its four choices."""
 
     turn: np.ndarray  # (12,) by the headings turned to the right
@@ -20,7 +20,7 @@ class Prices(NamedTuple):
     arrive: np.ndarray  # (P,) by the pose after the move
 
 
-class Choice(NamedTuple):
+class StepChoice(NamedTuple):
     """What one step does, as an index into each of its prices."""
 
     turn: int
@@ -39,7 +39,7 @@ def beginning(viewpoints: int, start: int, yaw: float | None) -> np.ndarray:
 class Search:
     """The least cost of ending each step at each pose. Time and memory grow as steps times moves."""
 
-    def __init__(self, lattice: Lattice, start: np.ndarray, steps: Iterable[Prices]) -> None:
+    def __init__(self, lattice: Lattice, start: np.ndarray, steps: Iterable[Costs]) -> None:
         """`start` (P,) is the cost of beginning at each pose: infinite where the robot cannot be."""
         self._lattice, self._steps = lattice, list(steps)
         self.costs = [start.astype(np.float32)]  # (P,) before the first step, and after each
@@ -51,7 +51,7 @@ class Search:
             self._turned.append(turned)
             self.costs.append(driven + prices.arrive)
 
-    def choices(self, pose: int, steps: int | None = None) -> list[Choice]:
+    def choices(self, pose: int, steps: int | None = None) -> list[StepChoice]:
         """The cheapest way to end at a pose, after so many steps or all."""
         lattice, choices = self._lattice, []
         for step in reversed(range(len(self._steps) if steps is None else steps)):
@@ -60,6 +60,6 @@ class Search:
             viewpoint, heading = divmod(int(lattice.sources[move]), COLUMNS)
             poses = slice(viewpoint * COLUMNS, (viewpoint + 1) * COLUMNS)
             before = (self.costs[step][poses] + prices.turn[_TURNS[:, heading]]).argmin()
-            choices.append(Choice(int(_TURNS[before, heading]), poses.start + heading, int(move), pose))
+            choices.append(StepChoice(int(_TURNS[before, heading]), poses.start + heading, int(move), pose))
             pose = poses.start + int(before)
         return choices[::-1]

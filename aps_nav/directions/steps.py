@@ -31,7 +31,7 @@ _KINDS = frozenset({"move", "face", "stop", "describe", "aside"})
 
 
 @dataclass(frozen=True)
-class Step:
+class ClauseStep:
     """`cues` name what the words ask for; docs/directions.md lists them."""
 
     clause: int  # its place among the text's clauses
@@ -46,14 +46,14 @@ class Step:
     ordinal: int = 0
     limit: tuple[str, ...] = ()  # the landmark at which the robot has gone too far
 
-    def cued(self, *cues: str) -> "Step":
+    def cued(self, *cues: str) -> "ClauseStep":
         """The step with further cues."""
         return replace(self, cues=self.cues.union(cues))
 
 
-def steps_of(text: str, clauses: Sequence[Clause]) -> list[Step]:
+def steps_of(text: str, clauses: Sequence[Clause]) -> list[ClauseStep]:
     """The steps of a text, of which there is at least one."""
-    warnings, steps = warnings_of(text), list[Step]()
+    warnings, steps = warnings_of(text), list[ClauseStep]()
     phrases = list(phrases_of(text, clauses, warnings))
     for phrase in phrases:
         if _tells_where_to_turn(phrase, steps):
@@ -69,19 +69,19 @@ def steps_of(text: str, clauses: Sequence[Clause]) -> list[Step]:
     if len(phrases) > _BRIEF:  # among other directions, "about 800 yards" is a guess, and people's are far off
         steps = [replace(step, metres=0.0) if step.metres > _LONGEST_GUESS else step for step in steps]
     steps = [piece for step in steps for piece in _strides(step)]
-    steps = _placed(steps or [Step(0, " ".join(text.split()), frozenset({"describe"}))])
+    steps = _placed(steps or [ClauseStep(0, " ".join(text.split()), frozenset({"describe"}))])
     return [step.cued("brief" if len(phrases) <= _BRIEF else "long") for step in steps]
 
 
-def _tells_where_to_turn(phrase: Phrase, steps: Sequence[Step]) -> bool:
+def _tells_where_to_turn(phrase: Phrase, steps: Sequence[ClauseStep]) -> bool:
     """Whether a clause is the end of one like "turn left when you see the couches"."""
     is_after_turn = len(steps) > 1 and "lead" in steps[-2].cues and not content_words(steps[-2].landmark)
     is_place = phrasing.WHERE.match(phrase.line) and len(_steps(phrase, None)) == 1  # and no turn of its own
     return is_after_turn and phrase.is_joined and bool(is_place)
 
 
-def _steps(phrase: Phrase, before: Step | None) -> list[Step]:
-    line, step = phrase.line, Step(phrase.index, phrase.text, frozenset())
+def _steps(phrase: Phrase, before: ClauseStep | None) -> list[ClauseStep]:
+    line, step = phrase.line, ClauseStep(phrase.index, phrase.text, frozenset())
     if negation := phrasing.NEGATION.search(line):  # only what comes before it holds
         line = line[: negation.start()].strip()
         phrase = replace(phrase, line=line, thing=" ".join(w for w in phrase.thing.split() if w in line.split()))
@@ -104,7 +104,7 @@ def _steps(phrase: Phrase, before: Step | None) -> list[Step]:
     if not turns:
         is_bare = kind == "stop" and not (content_words(landmark) or sighted.cues or side or sighted.metres)
         return [sighted.cued(kind, *["idle"] * is_bare)]
-    steps: list[Step] = []
+    steps: list[ClauseStep] = []
     is_placed = not sighted.metres and (not relations & phrasing.ONWARD or bool(phrasing.PLACED.search(line)))
     for number, (manner, hand) in enumerate(turns):
         lead = replace(sighted if is_placed and not number else replace(step, ordinal=sighted.ordinal), hand=hand)
@@ -115,16 +115,16 @@ def _steps(phrase: Phrase, before: Step | None) -> list[Step]:
     return steps
 
 
-def _strides(step: Step) -> list[Step]:
+def _strides(step: ClauseStep) -> list[ClauseStep]:
     """A step, in equal pieces if its distance is more than a segment can have."""
     if (count := math.ceil(step.metres / _STRIDE)) < 2:
         return [step]
-    further = Step(step.clause, step.text, frozenset({"move"}), metres=step.metres / count, limit=step.limit)
+    further = ClauseStep(step.clause, step.text, frozenset({"move"}), metres=step.metres / count, limit=step.limit)
     own = replace(step, metres=further.metres)
     return [own, *[further] * (count - 1)] if step.hand else [*[further] * (count - 1), own]
 
 
-def _limited(steps: list[Step], before: Sequence[Phrase], limit: Sequence[str]) -> list[Step]:
+def _limited(steps: list[ClauseStep], before: Sequence[Phrase], limit: Sequence[str]) -> list[ClauseStep]:
     """A warning bounds the last sentence before it that moves, from after any mention of its landmark there."""
     sentences = {phrase.index: phrase.sentence for phrase in before}
     moving = [sentences[step.clause] for step in steps if step.clause in sentences and step.cues.isdisjoint(STILL)]
@@ -138,10 +138,10 @@ def _things(phrase: Sequence[str]) -> set[str]:
     return set(map(singular, content_words(phrase)))
 
 
-def _placed(steps: list[Step]) -> list[Step]:
+def _placed(steps: list[ClauseStep]) -> list[ClauseStep]:
     """Add the cues that depend on a step's place among the others."""
     first = next((at for at, step in enumerate(steps) if step.cues.isdisjoint(STILL)), 0)
-    lead = Step(steps[first].clause, steps[first].text, frozenset({"lead"}), limit=steps[first].limit)
+    lead = ClauseStep(steps[first].clause, steps[first].text, frozenset({"lead"}), limit=steps[first].limit)
     spare = 0 if steps[first].metres or steps[first].ordinal else _LEAST_STEPS - len(steps[first:])
     steps[:first] = [step.cued("start") for step in steps[:first]]
     at = first + bool(steps[first].cues & {"away", "towards"})  # which tell of the very start

@@ -7,7 +7,7 @@ import numpy as np
 from aps_nav.directions.costs import Cost
 from aps_nav.directions.features import LEFTWARDS, Features, anywhere
 from aps_nav.directions.lessons import OWN, Lessons, wording
-from aps_nav.directions.steps import Step
+from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.terrain import Terrain
 from aps_nav.geometry import COLUMNS
 
@@ -26,7 +26,7 @@ def taught_cost(lessons: Lessons, cost: Cost) -> Cost:
 
 
 def taught_features(
-    lessons: Lessons, features: Sequence[Features], steps: Sequence[Step], lesson: int | None, terrain: Terrain
+    lessons: Lessons, features: Sequence[Features], steps: Sequence[ClauseStep], lesson: int | None, terrain: Terrain
 ) -> list[Features]:
     """The steps' features, with the cues of their wording and the features that those have weights for."""
     if not lessons.weights:
@@ -41,7 +41,7 @@ def taught_features(
     return extended
 
 
-def own_cues(steps: Sequence[Step], lesson: int | None) -> list[frozenset[str]]:
+def own_cues(steps: Sequence[ClauseStep], lesson: int | None) -> list[frozenset[str]]:
     """For each step, the cues that could have weights: its wording, and its place in any lesson that it repeats."""
     return [
         frozenset(OWN + cue for cue in (*wording(step.words), *[f"#{lesson}/{number}"] * (lesson is not None)))

@@ -15,10 +15,10 @@ from aps_nav.planning.actions import Navigate, Start
 from aps_nav.planning.executor import Executor
 from aps_nav.planning.navigator import Journey, travel
 from aps_nav.planning.planner import Planner
-from aps_nav.planning.wandering import make_explorer
-from aps_nav.stack.arguments import EXPLORERS, MAX_MOVES
+from aps_nav.settings import EXPLORERS, MAX_MOVES
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.settings import Adaptation
+from aps_nav.training.wandering import make_explorer
 
 BATCH = 128
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from aps_nav.errors import InstructionError
 from aps_nav.language import moves
-from aps_nav.language.labels import ASIDE, DIRECTIONS, PLACES, RELATIONS, SELECTORS, Span
+from aps_nav.language.labels import ASIDE, DIRECTIONS, PLACES, RELATIONS, SELECTORS, RoleSpan
 from aps_nav.language.lengths import metres_in_all
 from aps_nav.language.task import (
     MAX_STEPS,
@@ -48,7 +48,7 @@ _MARKS = " ,.;:!?\"'"
 class _Phrase:
     """A span, with the landmarks and selectors that qualify it."""
 
-    span: Span
+    span: RoleSpan
     text: str
     lead: str = ""  # the words between it and the span before
     landmarks: list["_Phrase"] = field(default_factory=list)
@@ -75,7 +75,7 @@ class _Phrase:
         return Reference(_ARTICLE.sub("", self.text), tuple(relations), selector, self.ordinal)
 
 
-def assemble(act: str, text: str, spans: Sequence[Span], names: Sequence[tuple[int, int]] = ()) -> Task:
+def assemble(act: str, text: str, spans: Sequence[RoleSpan], names: Sequence[tuple[int, int]] = ()) -> Task:
     """A name of the site that lies in no span is left out."""
     if act not in (DIRECTIONS, *MOVING_ACTS):
         return Task(cast(Act, act), left_out=tuple(text[one.start : one.end] for one in spans if one.role in PLACES))
@@ -97,7 +97,7 @@ def assemble(act: str, text: str, spans: Sequence[Span], names: Sequence[tuple[i
     return Task(cast(Act, kind), tuple(_constrained(steps, phrases)), chores, tuple(left_out), words=words)
 
 
-def _qualified(text: str, spans: Sequence[Span], is_lenient: bool) -> list[_Phrase]:
+def _qualified(text: str, spans: Sequence[RoleSpan], is_lenient: bool) -> list[_Phrase]:
     """The spans that stand by themselves. A landmark qualifies the place before it, or else the one after."""
     ends = [0, *(span.end for span in spans)]
     every = [

@@ -31,7 +31,7 @@ _CLASSES = {
 }
 
 
-class Extractor:
+class ClauseExtractor:
     """Reads the clauses of a text. Use it from one thread at a time."""
 
     def __init__(self, folder: Path = SHIPPED) -> None:
@@ -53,7 +53,7 @@ def folder_in(weights: Path | None) -> Path:
     return weights / SHIPPED.name if weights and (weights / SHIPPED.name).is_dir() else SHIPPED
 
 
-def train_extractor(examples: Iterable[tuple[str, Sequence[Clause]]], folder: Path) -> Extractor:
+def train_extractor(examples: Iterable[tuple[str, Sequence[Clause]]], folder: Path) -> ClauseExtractor:
     """Learn from texts and their annotated clauses, and save the result."""
     trainer = pycrfsuite.Trainer(params=_TRAINING, algorithm="lbfgs", verbose=False)
     for text, clauses in examples:
@@ -61,7 +61,7 @@ def train_extractor(examples: Iterable[tuple[str, Sequence[Clause]]], folder: Pa
         trainer.append(_features(tokens), labels_of(tokens, clauses))
     with replacing(folder / FILE_NAME) as scratch:
         trainer.train(str(scratch))
-    return Extractor(folder)
+    return ClauseExtractor(folder)
 
 
 def _features(tokens: Sequence[Span]) -> list[list[str]]:

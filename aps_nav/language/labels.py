@@ -21,7 +21,7 @@ QUOTES = str.maketrans("‘’“”", "''\"\"")
 _QUOTED = re.compile(r'"(.*)"')
 
 
-class Span(NamedTuple):
+class RoleSpan(NamedTuple):
     """Characters `start:end` of a text. Steps of a later `phase` happen later, wherever they are said."""
 
     role: str

@@ -25,7 +25,7 @@ _LEVELS = 127
 
 
 @dataclass(frozen=True)
-class Words:
+class Encoding:
     """A text's tokens. A word is labelled at its first token."""
 
     tokens: list[int]
@@ -51,7 +51,7 @@ class Tokenizer:
             lines = vocabulary.read_text("utf-8").removesuffix("\n").split("\n")
             self._pieces = BertWordPieceTokenizer({piece: number for number, piece in enumerate(lines)})
 
-    def __call__(self, text: str, names: Sequence[tuple[int, int]] = ()) -> Words:
+    def __call__(self, text: str, names: Sequence[tuple[int, int]] = ()) -> Encoding:
         encoding, firsts, bounds = self._pieces.encode(text), [], []
         for at, (word, (start, end)) in enumerate(zip(encoding.word_ids, encoding.offsets, strict=True)):
             if word == len(firsts):
@@ -60,7 +60,7 @@ class Tokenizer:
             elif word is not None:
                 bounds[-1] = bounds[-1][0], end
         is_name = [end > 0 and any(a <= start < b for a, b in names) for start, end in encoding.offsets]
-        return Words(encoding.ids, is_name, firsts, bounds)
+        return Encoding(encoding.ids, is_name, firsts, bounds)
 
 
 class ParserNetwork(nn.Module):
@@ -77,7 +77,7 @@ class ParserNetwork(nn.Module):
         self.dropout = nn.Dropout(_DROPOUT)
         self.text_head, self.word_head = nn.Linear(2 * width, len(ACTS)), nn.Linear(width, len(ROLES) + 1 + PHASES)
 
-    def forward(self, texts: Sequence[Words]) -> Logits:
+    def forward(self, texts: Sequence[Encoding]) -> Logits:
         tokens, is_name = (
             nn.utils.rnn.pad_sequence([torch.tensor(getattr(text, field)).long() for text in texts], batch_first=True)
             for field in ("tokens", "is_name")

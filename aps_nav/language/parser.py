@@ -11,8 +11,8 @@ from torch import Tensor
 
 from aps_nav.errors import InstructionError
 from aps_nav.language.assembly import assemble
-from aps_nav.language.labels import ACTS, ASIDE, DIRECTIONS, NO_ROLE, PLACES, ROLES, Span, tidied
-from aps_nav.language.network import MAX_TOKENS, MODEL_FILE, VOCABULARY_FILE, Tokenizer, Words, load_network
+from aps_nav.language.labels import ACTS, ASIDE, DIRECTIONS, NO_ROLE, PLACES, ROLES, RoleSpan, tidied
+from aps_nav.language.network import MAX_TOKENS, MODEL_FILE, VOCABULARY_FILE, Encoding, Tokenizer, load_network
 from aps_nav.language.stops import is_stop
 from aps_nav.language.task import MOVING_ACTS, Task
 from aps_nav.language.tokens import check_instruction
@@ -65,7 +65,7 @@ def load_parser(weights: Path | None = None) -> Parser:
     return Parser(own if own and (own / MODEL_FILE).exists() else SHIPPED)
 
 
-def _spans(words: Words, names: Sequence[Bounds], roles: Tensor, begins: Tensor, phases: Tensor) -> list[Span]:
+def _spans(words: Encoding, names: Sequence[Bounds], roles: Tensor, begins: Tensor, phases: Tensor) -> list[RoleSpan]:
     """Runs of words that have a role. The words of a run vote on it, and a name is never cut in two."""
     best = [ROLES[role] for role in roles.argmax(dim=1).tolist()]
     has_role = (roles[:, 0] < 0.5).tolist()
@@ -90,11 +90,11 @@ def _spans(words: Words, names: Sequence[Bounds], roles: Tensor, begins: Tensor,
         phase = phases[run].mean(dim=0).softmax(dim=0)
         probability = float((roles[run] @ _SAME[role]).max() * phase.max())
         start, end = words.bounds[run[0]][0], words.bounds[run[-1]][1]
-        spans.append(Span(ROLES[role], start, end, int(phase.argmax()), min(probability, 1.0)))
+        spans.append(RoleSpan(ROLES[role], start, end, int(phase.argmax()), min(probability, 1.0)))
     return spans
 
 
-def _least_sure(words: Words, spans: Sequence[Span], roles: Tensor, is_directions: bool) -> tuple[float, Bounds]:
+def _least_sure(words: Encoding, spans: Sequence[RoleSpan], roles: Tensor, is_directions: bool) -> tuple[float, Bounds]:
     """The probability and the bounds of the span, or of the word outside all spans, whose role is least sure."""
     weighty = [role in _BINDING if is_directions else role not in _ALIKE[0] for role in ROLES]
     missed = roles[:, torch.tensor(weighty)].sum(dim=1).tolist()

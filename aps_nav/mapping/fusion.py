@@ -10,23 +10,23 @@ from aps_nav.geometry import Position
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.landmarks import Landmark, landmarks_led_by
 from aps_nav.mapping.observation import Observation
-from aps_nav.mapping.outlook import REACH, Outlook
 from aps_nav.mapping.rays import window_around
-from aps_nav.mapping.testimony import Sighting, Testimony
+from aps_nav.mapping.view_votes import Sighting, ViewVotes
+from aps_nav.mapping.visibility import REACH, Visibility
 
 _HOPS = 3  # edges between a viewpoint and its witnesses,
 _OPEN_HOPS = 2  # and where there is no grid, so that only the graph says what walls hide
 _STOREY = 1.5  # metres of height between viewpoints that are on different floors
 
 
-class Fusion:
+class MapFusion:
     """Its answers depend only on the site that `update` was last given, and never on how that site grew."""
 
     def __init__(self) -> None:
         self._grid: Grid | None = None
         self._neighbours: dict[str, frozenset[str]] = {}
         self._sources: dict[str, tuple[Position, Observation]] = {}
-        self._outlooks: dict[str, Outlook] = {}
+        self._visibilities: dict[str, Visibility] = {}
         self._fused: dict[str, Observation] = {}
         self._sighted: dict[str, list[Sighting]] = {}  # no planner needs these
         self._landmarks: dict[str, list[Landmark]] = {}  # by the viewpoint that had the best sighting
@@ -43,9 +43,11 @@ class Fusion:
         neighbours = {name: frozenset(others) for name, others in graph.adjacency()}
         changed = _differing(self._sources, sources)
         if grid is not self._grid:
-            changed.update(name for name, outlook in self._outlooks.items() if self._has_shifted(outlook, grid))
+            changed.update(
+                name for name, visibility in self._visibilities.items() if self._has_shifted(visibility, grid)
+            )
         for name in changed:
-            self._outlooks.pop(name, None)
+            self._visibilities.pop(name, None)
         changed |= _differing(self._neighbours, neighbours)
         self._grid, self._neighbours, self._sources = grid, neighbours, sources
         for name in (touched := self._around(changed)):
@@ -63,7 +65,7 @@ class Fusion:
     def landmarks(self) -> list[Landmark]:
         """All that has a place, likeliest first."""
         for viewpoint in self._sources.keys() - self._landmarks.keys():
-            nearby = (one for outlook in self._near(viewpoint) for one in self._sightings(outlook.name))
+            nearby = (one for visibility in self._near(viewpoint) for one in self._sightings(visibility.name))
             self._landmarks[viewpoint] = landmarks_led_by(self._sightings(viewpoint), nearby)
         found = (one for viewpoint in sorted(self._landmarks) for one in self._landmarks[viewpoint])
         return sorted(found, key=attrgetter("probability"), reverse=True)
@@ -73,21 +75,21 @@ class Fusion:
             self._sighted[viewpoint] = self._testimony(viewpoint).sightings()
         return self._sighted[viewpoint]
 
-    def _testimony(self, viewpoint: str) -> Testimony:
+    def _testimony(self, viewpoint: str) -> ViewVotes:
         own = self._outlook(viewpoint)
-        return Testimony(own, [one for one in self._near(viewpoint) if one is not own])
+        return ViewVotes(own, [one for one in self._near(viewpoint) if one is not own])
 
-    def _near(self, viewpoint: str) -> list[Outlook]:
+    def _near(self, viewpoint: str) -> list[Visibility]:
         """The outlooks within a few edges on the same floor, the viewpoint's own included."""
         height = self._outlook(viewpoint).position[2]
-        outlooks = (self._outlook(name) for name in sorted(self._around([viewpoint])) if name in self._sources)
-        return [one for one in outlooks if abs(one.position[2] - height) < _STOREY]
+        visibilities = (self._outlook(name) for name in sorted(self._around([viewpoint])) if name in self._sources)
+        return [one for one in visibilities if abs(one.position[2] - height) < _STOREY]
 
-    def _outlook(self, viewpoint: str) -> Outlook:
-        if viewpoint not in self._outlooks:
+    def _outlook(self, viewpoint: str) -> Visibility:
+        if viewpoint not in self._visibilities:
             position, seen = self._sources[viewpoint]
-            self._outlooks[viewpoint] = Outlook.of(viewpoint, position, seen, _window(self._grid, position))
-        return self._outlooks[viewpoint]
+            self._visibilities[viewpoint] = Visibility.of(viewpoint, position, seen, _window(self._grid, position))
+        return self._visibilities[viewpoint]
 
     def _around(self, viewpoints: Iterable[str]) -> set[str]:
         reached = rim = set(viewpoints)
@@ -96,8 +98,8 @@ class Fusion:
             reached |= rim
         return reached
 
-    def _has_shifted(self, outlook: Outlook, grid: Grid | None) -> bool:
-        old, new = _window(self._grid, outlook.position), _window(grid, outlook.position)
+    def _has_shifted(self, visibility: Visibility, grid: Grid | None) -> bool:
+        old, new = _window(self._grid, visibility.position), _window(grid, visibility.position)
         if old is None or new is None or (old.origin, old.resolution) != (new.origin, new.resolution):
             return True
         return not np.array_equal(old.cells, new.cells)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from aps_nav.geometry import VIEW_STEP, wrap
-from aps_nav.mapping.testimony import Sighting
+from aps_nav.mapping.view_votes import Sighting
 
 LIKELY = 0.5  # the least probability at which a landmark is shown
 

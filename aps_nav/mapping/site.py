@@ -10,7 +10,7 @@ import networkx as nx
 
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Position
-from aps_nav.mapping.fusion import Fusion
+from aps_nav.mapping.fusion import MapFusion
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.landmarks import Landmark
 from aps_nav.mapping.observation import Observation
@@ -63,7 +63,7 @@ class Site:
         self.notes: dict[str, Any] = {}  # whatever the site's builder must remember, as JSON
         self.revision = 0
         self._sight: TagSight | None = None
-        self._fusion = Fusion()
+        self._fusion = MapFusion()
         self._fused_at: tuple[int, Grid | None] = 0, None
 
     def __len__(self) -> int:
@@ -189,7 +189,7 @@ class Site:
         except (nx.NetworkXNoPath, ValueError):  # ValueError: there is no goal
             return []
 
-    def _fresh_fusion(self) -> Fusion:
+    def _fresh_fusion(self) -> MapFusion:
         if self._fused_at != (self.revision, self.grid):
             self._fusion.update(self.graph, self.positions, self.observations, self.grid)
             self._fused_at = self.revision, self.grid

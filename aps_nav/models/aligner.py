@@ -10,7 +10,7 @@ from aps_nav.language.vocabulary import PAD
 from aps_nav.models.config import ModelConfig
 from aps_nav.models.dropout import Dropout
 from aps_nav.models.layers import BiLstm
-from aps_nav.models.scenery import GLANCES, Scenery, Surveyor, Words
+from aps_nav.models.step_features import GLANCES, StepEncoder, StepFeatures, WordEmbedding
 from aps_nav.models.tree import align
 
 # A word is scored against a step on the way, and against the place where the route ends. So is the point in the text
@@ -48,13 +48,13 @@ class Aligner(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         sizes = config.sizes
-        self.words = Words(config)
+        self.words = WordEmbedding(config)
         self.reader = BiLstm(sizes.word, sizes.hidden)
         self.ponder = nn.Linear(sizes.hidden + sizes.word, sizes.hidden)
         self.queries = nn.Linear(sizes.hidden, _HEADS * (_KEY + 1))
         self.gates = nn.Linear(sizes.hidden, 2 * _WORD_HEADS * GLANCES)
         self.sizes = nn.Linear(sizes.hidden + 1, 4 * _CLASSES)
-        self.surveyor = Surveyor(config)
+        self.surveyor = StepEncoder(config)
         self.memory = nn.Linear(sizes.hidden, sizes.hidden // 3)
         self.context = nn.Linear(sizes.hidden + sizes.hidden // 3, sizes.hidden)
         self.keys = nn.Linear(sizes.hidden, _HEADS * _KEY)
@@ -78,7 +78,7 @@ class Aligner(nn.Module):
             present, queries, landmarks, 2 * gates[:, :, 1].permute(0, 2, 3, 1), 3 * self.sizes(summary).float()
         )
 
-    def forward(self, reading: Reading, scenery: Scenery, matches: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, reading: Reading, scenery: StepFeatures, matches: Tensor) -> tuple[Tensor, Tensor]:
         """Each route's score (n,), and the glances of its last step. `matches` are those of the scenery."""
         tree = scenery.tree
         steps, glances = self.surveyor(scenery, self.words)

@@ -9,7 +9,7 @@ from aps_nav.files import Count, Finite, Positive, Share
 from aps_nav.mapping.observation import Observation
 
 
-class Senses(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ObservationSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The observation kind: evidence for `landmarks`, or `channels` features of one `backbone`."""
 
     kind: Literal["landmarks", "features"]
@@ -69,7 +69,7 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class ModelConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """All that is needed to build the models."""
 
-    senses: Senses
+    senses: ObservationSpec
     sizes: Sizes
     vocabulary: tuple[str, ...]
     navigator: str = "follower"  # the kind of policy

@@ -7,7 +7,7 @@ from torch.nn import functional
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.models.config import ModelConfig, Sizes
 from aps_nav.models.dropout import Dropout
-from aps_nav.models.gaze import ACTIONS
+from aps_nav.models.low_level_env import ACTIONS
 from aps_nav.models.precision import in_float32, lowered, raised
 from aps_nav.models.walk import ANGLE_SIZE, MOVE_SIZE, Sight, View
 

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 
 from aps_nav.language.vocabulary import PAD
-from aps_nav.models.atlas import Atlas
 from aps_nav.models.batches import Batch
 from aps_nav.models.config import ModelConfig
 from aps_nav.models.dropout import Dropout
+from aps_nav.models.edge_adapter import EdgeAdapter
+from aps_nav.models.graph_batch import STOP
 from aps_nav.models.layers import BiLstm, Eye, pick
 from aps_nav.models.precision import lowered, raised
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import STOP
+from aps_nav.models.walk import PanoramicEnv
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Policy(nn.Module):
     The originals' encoders read in one direction; this one reads in both.
     """
 
-    SPACE: ClassVar[type[Walk]] = Walk  # its action space
+    SPACE: ClassVar[type[PanoramicEnv]] = PanoramicEnv  # its action space
     IS_REINFORCED: ClassVar[bool] = False  # its training ends with reinforcement learning
 
     eyes: Eye
@@ -55,9 +55,9 @@ class Policy(nn.Module):
         self.encoder = BiLstm(sizes.word, sizes.hidden)
         self.opening = nn.Linear(sizes.hidden, sizes.hidden)
         self.dropout = Dropout(sizes.dropout)
-        self.atlas: Atlas | None = None  # adaptation to a site adds one
+        self.atlas: EdgeAdapter | None = None  # adaptation to a site adds one
 
-    def embody(self, walk: Walk) -> Walk:
+    def embody(self, walk: PanoramicEnv) -> PanoramicEnv:
         """The walkers in its action space, and shown no more than it was trained on."""
         return self.SPACE.of(replace(walk, unmapped=walk.unmapped | (not self._uses_map)))
 
@@ -74,16 +74,16 @@ class Policy(nn.Module):
         """Logits (B, actions), -inf where `sight.possible` is false, and the memory to go on with."""
         raise NotImplementedError
 
-    def consider(self, memory: Memory, walk: Walk) -> tuple[Tensor, Memory]:
+    def consider(self, memory: Memory, walk: PanoramicEnv) -> tuple[Tensor, Memory]:
         """The same, for embodied walkers, and with what any atlas says."""
         logits, memory = self(memory, walk.look())
         return self.with_atlas(raised(logits), memory, walk), memory
 
-    def with_atlas(self, logits: Tensor, memory: Memory, walk: Walk) -> Tensor:
+    def with_atlas(self, logits: Tensor, memory: Memory, walk: PanoramicEnv) -> Tensor:
         """The `logits` that came with `memory`, and what any atlas adds to them."""
         return logits + self.atlas(walk.action_keys, memory.focus) if self.atlas else logits
 
-    def move_greedily(self, memory: Memory, walk: Walk) -> tuple[Walk, Memory, Tensor]:
+    def move_greedily(self, memory: Memory, walk: PanoramicEnv) -> tuple[PanoramicEnv, Memory, Tensor]:
         """Take the likeliest actions until each walker is at a node that is new to it, or has stopped.
 
         Also gives (B,) the log-probability of those actions. No turn undoes the last, and after a full circle it stops.
@@ -108,5 +108,5 @@ class Policy(nn.Module):
         """An atlas has its site's size, so it is made anew from the weights that are being loaded."""
         own = f"{prefix}atlas."
         parts = {name.removeprefix(own): value for name, value in state.items() if name.startswith(own)}
-        self.atlas = Atlas(**parts) if parts else None
+        self.atlas = EdgeAdapter(**parts) if parts else None
         super()._load_from_state_dict(state, prefix, *others)

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from aps_nav.models.config import ModelConfig
+from aps_nav.models.graph_batch import NOWHERE, STOP
 from aps_nav.models.layers import Eye, Eyes, LowLevelActions, pick, sample, score_moves
 from aps_nav.models.syncs import can_end
-from aps_nav.models.walk import Teacher, Walk
-from aps_nav.models.world import NOWHERE, STOP
+from aps_nav.models.walk import PanoramicEnv, Teacher
 
 MIN_MOVES, MAX_MOVES = 4, 6  # the range of R2R's paths
 
@@ -20,33 +20,35 @@ _PATIENCE = 6  # turns on one spot, after which a low-level sampler takes the ne
 class Sampler(nn.Module):
     """A recurrent policy that walks without an instruction, in the action `space` of its navigator."""
 
-    def __init__(self, config: ModelConfig, space: type[Walk] = Walk) -> None:
+    def __init__(self, config: ModelConfig, space: type[PanoramicEnv] = PanoramicEnv) -> None:
         super().__init__()
         sizes, self._space = config.sizes, space
-        self.eyes = Eyes(config, glimpses=1, reads=False) if space is Walk else Eye(config, reads=False)
-        self.actions = None if space is Walk else LowLevelActions(sizes)
+        self.eyes = Eyes(config, glimpses=1, reads=False) if space is PanoramicEnv else Eye(config, reads=False)
+        self.actions = None if space is PanoramicEnv else LowLevelActions(sizes)
         self.history = nn.LSTMCell(sizes.view + sizes.hidden, sizes.hidden)
         self.intent = nn.Linear(sizes.hidden, sizes.hidden, bias=False)
 
-    def forward(self, walk: Walk, lengths: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, walk: PanoramicEnv, lengths: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Paths (B, T), padded with `NOWHERE`, and the log-probabilities (B,) of the actions that made them.
 
         A path has `lengths` (B,) moves, by default as many as one of R2R's, unless a dead end cuts it short.
         """
         wanted = torch.randint_like(walk.node, MIN_MOVES, MAX_MOVES + 1) if lengths is None else lengths
 
-        def draw(walk: Walk, logits: Tensor) -> tuple[Tensor, Tensor]:
+        def draw(walk: PanoramicEnv, logits: Tensor) -> tuple[Tensor, Tensor]:
             logits = logits.masked_fill(~_onward(walk, wanted), -torch.inf)
             return logits, sample(logits)
 
         walk, log_probability = self._unroll(walk, draw)
         return walk.paths, log_probability
 
-    def log_likelihood(self, walk: Walk, teacher: Teacher) -> Tensor:
+    def log_likelihood(self, walk: PanoramicEnv, teacher: Teacher) -> Tensor:
         """(B,) of walking as the teacher says."""
         return self._unroll(walk, lambda walk, logits: (logits, walk.action_towards(teacher(walk))))[1]
 
-    def _unroll(self, walk: Walk, choose: Callable[[Walk, Tensor], tuple[Tensor, Tensor]]) -> tuple[Walk, Tensor]:
+    def _unroll(
+        self, walk: PanoramicEnv, choose: Callable[[PanoramicEnv, Tensor], tuple[Tensor, Tensor]]
+    ) -> tuple[PanoramicEnv, Tensor]:
         walk, basis = self._space.of(walk), self.eyes.basis()
         taken = basis.new_zeros(len(walk.node), self.history.hidden_size)
         state, log_probability = (taken, taken), torch.zeros_like(walk.yaw)
@@ -81,7 +83,7 @@ def full_length(paths: Tensor) -> Tensor:
     return moves >= moves.max().clamp(max=MIN_MOVES)
 
 
-def _onward(walk: Walk, lengths: Tensor) -> Tensor:
+def _onward(walk: PanoramicEnv, lengths: Tensor) -> Tensor:
     """(B, actions) those that lead on, or else stopping, once the path has its length or has no way on.
 
     The paper leaves the sampler free, and reports that it can learn to go back and forth. Here it

@@ -7,16 +7,16 @@ import torch
 from torch import Tensor, nn
 
 from aps_nav.models.config import ModelConfig
-from aps_nav.models.gaze import ACTIONS, Gaze
 from aps_nav.models.layers import Attention, Eye, LowLevelActions
+from aps_nav.models.low_level_env import ACTIONS, LowLevelEnv
 from aps_nav.models.policy import Memory, Policy
-from aps_nav.models.walk import View, Walk
+from aps_nav.models.walk import PanoramicEnv, View
 
 
 class Seq2Seq(Policy):
     """Sees one view, attends to the words, and chooses among six actions."""
 
-    SPACE: ClassVar[type[Walk]] = Gaze
+    SPACE: ClassVar[type[PanoramicEnv]] = LowLevelEnv
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)

@@ -8,12 +8,12 @@ from aps_nav.language.kinds import names_only_a_goal
 from aps_nav.language.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from aps_nav.models.config import ModelConfig
 from aps_nav.models.dropout import Dropout
+from aps_nav.models.graph_batch import NOWHERE
 from aps_nav.models.layers import BiLstm, Lstm, landmark_tokens, sample
-from aps_nav.models.scenery import GLANCES, Scenery, Surveyor, Words
+from aps_nav.models.step_features import GLANCES, StepEncoder, StepFeatures, WordEmbedding
 from aps_nav.models.syncs import can_end
 from aps_nav.models.tree import Tree, align
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import NOWHERE
+from aps_nav.models.walk import PanoramicEnv
 
 TOKENS_A_STEP, LEAST_TOKENS = 10, 30  # the most that it says is the first for each step, and the second on top
 
@@ -41,8 +41,8 @@ class Speaker(nn.Module):
         classes[spoken] = torch.arange(len(spoken))
         self.register_buffer("spoken", torch.tensor(spoken), persistent=False)
         self.register_buffer("classes", classes, persistent=False)
-        self.words = Words(config)
-        self.surveyor = Surveyor(config)
+        self.words = WordEmbedding(config)
+        self.surveyor = StepEncoder(config)
         self.encoder = BiLstm(sizes.hidden, sizes.hidden // 2)
         self.step = nn.Linear(sizes.hidden + sizes.hidden // 2 + 1, 2 * _BLEND)
         self.reader = Lstm(sizes.word, sizes.hidden)
@@ -56,7 +56,7 @@ class Speaker(nn.Module):
         with torch.no_grad():
             self.controls.bias[:GLANCES], self.controls.bias[GLANCES] = 0.3, -1.5
 
-    def forward(self, walk: Walk, paths: Tensor, tokens: Tensor) -> Tensor:
+    def forward(self, walk: PanoramicEnv, paths: Tensor, tokens: Tensor) -> Tensor:
         """(B,) the negative log-likelihood of `tokens` (B, L), or of one row for all, given `paths` (B, T)."""
         return self.judge(Tree.of_paths(walk, paths), tokens)[0]
 
@@ -86,7 +86,7 @@ class Speaker(nn.Module):
         return -tree.by_walker(ends * last).sum(dim=1), glances
 
     @torch.no_grad()
-    def describe(self, walk: Walk, paths: Tensor, temperature: float) -> Tensor:
+    def describe(self, walk: PanoramicEnv, paths: Tensor, temperature: float) -> Tensor:
         """(B, L) an instruction for each path. A temperature of 0 takes the likeliest words."""
         tree = Tree.of_paths(walk, paths)
         steps, sights, last, _ = self._encode(tree)
@@ -117,7 +117,7 @@ class Speaker(nn.Module):
 
     def _encode(self, tree: Tree) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """For each step: its embedding, its support (GLANCES, spoken) for each word, if it is last, and its glances."""
-        scenery, world = Scenery.of(tree), tree.world
+        scenery, world = StepFeatures.of(tree), tree.world
         steps, glances = self.surveyor(scenery, self.words)
         counts = tree.walkers.bincount()
         last = tree.depths == counts[tree.walkers] - 1

@@ -7,8 +7,8 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import NOWHERE, World
+from aps_nav.models.graph_batch import NOWHERE, GraphBatch
+from aps_nav.models.walk import PanoramicEnv
 
 # For walkers (k,) and nodes (k,): the node before each, on the walker's way to it; or `NOWHERE`.
 Predecessors = Callable[[Tensor, Tensor], Tensor]
@@ -23,7 +23,7 @@ class Tree:
     The first B steps are the starts, each its own parent.
     """
 
-    start: Walk
+    start: PanoramicEnv
     walkers: Tensor  # (n,)
     nodes: Tensor  # (n,)
     parents: Tensor  # (n,) the step before
@@ -32,7 +32,7 @@ class Tree:
     surrounded: Tensor  # (n,) bool: its site is mapped all round
 
     @classmethod
-    def grow(cls, start: Walk, predecessors: Predecessors, prune: Pruner | None = None) -> "Tree":
+    def grow(cls, start: PanoramicEnv, predecessors: Predecessors, prune: Pruner | None = None) -> "Tree":
         """The routes that `predecessors` describe."""
         walkers = torch.arange(len(start.node), device=start.node.device)
         levels, first = [(walkers, start.node, walkers)], 0
@@ -52,7 +52,7 @@ class Tree:
             first += len(nodes)
 
     @classmethod
-    def of_paths(cls, start: Walk, paths: Tensor) -> "Tree":
+    def of_paths(cls, start: PanoramicEnv, paths: Tensor) -> "Tree":
         """One route for each walker, from `paths` (B, T)."""
         present = (paths != NOWHERE).T
         numbers = present.flatten().cumsum(0).view_as(present) - 1
@@ -62,13 +62,13 @@ class Tree:
         return cls(start, walkers, nodes, parents, levels, world.charted[nodes], world.surrounded[nodes])
 
     @classmethod
-    def _of_levels(cls, start: Walk, levels: list[tuple[Tensor, Tensor, Tensor]]) -> "Tree":
+    def _of_levels(cls, start: PanoramicEnv, levels: list[tuple[Tensor, Tensor, Tensor]]) -> "Tree":
         walkers, nodes, parents = map(torch.cat, zip(*levels, strict=True))
         world, sizes = start.world, [len(level[0]) for level in levels]
         return cls(start, walkers, nodes, parents, sizes, world.charted[nodes], world.surrounded[nodes])
 
     @property
-    def world(self) -> World:
+    def world(self) -> GraphBatch:
         """Where the routes lie."""
         return self.start.world
 

@@ -9,9 +9,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from aps_nav.models.batches import Batch
+from aps_nav.models.graph_batch import NOWHERE, STOP, GraphBatch
 from aps_nav.models.precision import in_float32
 from aps_nav.models.syncs import is_free_to_read, rows_to_do
-from aps_nav.models.world import NOWHERE, STOP, World
 
 ANGLE_SIZE = 6
 MOVE_SIZE = ANGLE_SIZE + 7
@@ -50,14 +50,14 @@ class Sight(View):
 
 
 @dataclass(frozen=True)
-class Walk(Batch):
+class PanoramicEnv(Batch):
     """The state of B episodes, in the panoramic action space: an action is a slot. One that has stopped stays."""
 
     SHARED: ClassVar[tuple[str, ...]] = ("world",)
     MAX_STEPS: ClassVar[int] = 10  # of an episode in training
     ACTIONS_A_MOVE: ClassVar[int] = 1  # at most, from one node to the next
 
-    world: World
+    world: GraphBatch
     episodes: Tensor  # (B,) each walker's row in the batch that it began in
     trail: Tensor  # (B, T) the node after each action so far, the last being the present one
     yaw: Tensor  # (B,)
@@ -66,13 +66,13 @@ class Walk(Batch):
     unmapped: Tensor  # (B,) bool: knows nothing of nodes that it has not stood on
 
     @classmethod
-    def begin(cls, world: World, nodes: Tensor, yaw: Tensor) -> "Walk":
+    def begin(cls, world: GraphBatch, nodes: Tensor, yaw: Tensor) -> "PanoramicEnv":
         """Walkers at `nodes` (B,), facing `yaw` (B,)."""
         no = torch.zeros_like(nodes, dtype=torch.bool)
-        return Walk(world, torch.arange(len(nodes), device=nodes.device), nodes[:, None], yaw, no, no, no)
+        return PanoramicEnv(world, torch.arange(len(nodes), device=nodes.device), nodes[:, None], yaw, no, no, no)
 
     @classmethod
-    def of(cls, walk: "Walk") -> "Walk":
+    def of(cls, walk: "PanoramicEnv") -> "PanoramicEnv":
         """The walkers, in this action space."""
         return walk
 
@@ -119,7 +119,7 @@ class Walk(Batch):
         """(B, actions) the actions that only turn. Here there are none."""
         return torch.zeros_like(self.targets, dtype=torch.bool)
 
-    def step(self, slots: Tensor) -> "Walk":
+    def step(self, slots: Tensor) -> "PanoramicEnv":
         """Take one move each, and turn to face along it."""
         slots = slots.masked_fill(self.stopped, STOP)
         stopped = slots == STOP
@@ -175,7 +175,7 @@ class Walk(Batch):
 
 
 # The node to which each walker should step next: its own to stop, or `NOWHERE` if there is nothing to teach it.
-Teacher = Callable[[Walk], Tensor]
+Teacher = Callable[[PanoramicEnv], Tensor]
 
 
 def encode_direction(yaw: Tensor, elevation: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from aps_nav.perception.image_text import ImageText
 from aps_nav.perception.phrases import SIGLIP
 from aps_nav.perception.runtime import Size
 from aps_nav.perception.source import FAST_VIEW_SIZE, VIEW_SIZE, Source
-from aps_nav.stack.arguments import ARGUMENTS
+from aps_nav.settings import PRECISIONS
 
 AUTO = "auto"
 DETR = "facebook/detr-resnet-50"
@@ -29,7 +29,8 @@ def is_light(robot: str, device: torch.device) -> bool:
 
 def build_extractor(robot: str, backbone: str, sources: str, device: torch.device, precision: str = AUTO) -> Extractor:
     """From the launch arguments of these names, and `landmark_sources`. An empty backbone is the default one."""
-    precision = str(ARGUMENTS["precision"].parse(precision))
+    if precision not in PRECISIONS:
+        raise ApsError(f"precision must be one of {', '.join(PRECISIONS)}, not {precision!r}")
     is_cpu = device.type == "cpu"
     light = is_light(robot, device)
     models = parse_sources(sources, device)

@@ -18,7 +18,7 @@ from aps_nav.perception.clarity import clarity
 from aps_nav.perception.classifier import Classifier
 from aps_nav.perception.cutting import cut_for
 from aps_nav.perception.features import pooled
-from aps_nav.perception.fusion import Fusion, read_calibration
+from aps_nav.perception.fusion import SourceFusion, read_calibration
 from aps_nav.perception.glances import by_worth, fill_gaps
 from aps_nav.perception.hub import DIGEST_LENGTH
 from aps_nav.perception.image_text import ImageText
@@ -37,7 +37,7 @@ class Extractor:
         self.sources = tuple(sources) or (Classifier(backbone),)
         self._searched = min(searched, max(source.most_views for source in self.sources))
         calibration = read_calibration()
-        self._fusion = Fusion({source.kind: source.things for source in self.sources}, calibration)
+        self._fusion = SourceFusion({source.kind: source.things for source in self.sources}, calibration)
         self.words = self._fusion.words
         # An observation's `backbone`: the backbone's name, then after "+" the sources and how they are used.
         settings = json.dumps([calibration, self._searched, view_size, backbone.runtime.is_int8], sort_keys=True)

@@ -22,7 +22,7 @@ def read_calibration() -> Calibration:
     return read_json(CALIBRATION_FILE, Calibration, "calibration")
 
 
-class Fusion:
+class SourceFusion:
     """Joins whichever sources looked at a view. `things_of` tells what each kind of source can see."""
 
     def __init__(self, things_of: Mapping[str, Sequence[str]], calibration: Calibration) -> None:

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from aps_nav.models.graph_batch import NOWHERE, STOP
 from aps_nav.models.policy import Policy
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import NOWHERE, STOP
+from aps_nav.models.walk import PanoramicEnv
 
 WIDTH = 4
 MAX_MOVES = 12
@@ -14,7 +14,7 @@ MAX_MOVES = 12
 _MARGIN = 2.0  # nats behind the best at which a route is given up
 
 
-def score_and_search(follower: Policy, tokens: Tensor, start: Walk, paths: Tensor) -> tuple[Tensor, Tensor]:
+def score_and_search(follower: Policy, tokens: Tensor, start: PanoramicEnv, paths: Tensor) -> tuple[Tensor, Tensor]:
     """Paths (K + W, T'): the K `paths`, then up to `WIDTH` from a beam search; and their log-probabilities.
 
     `start` holds one walker, and `tokens` (1, L) one text. The search never returns to a node, nor passes a frontier.
@@ -45,7 +45,7 @@ def score_and_search(follower: Policy, tokens: Tensor, start: Walk, paths: Tenso
     return walk.paths[totals.isfinite()], plain[totals.isfinite()]
 
 
-def score_openings(follower: Policy, tokens: Tensor, start: Walk, paths: Tensor) -> Tensor:
+def score_openings(follower: Policy, tokens: Tensor, start: PanoramicEnv, paths: Tensor) -> Tensor:
     """(K,) the log-probability that the route begins with each of the `paths`, wherever it goes from there."""
     rows = torch.zeros(len(paths), dtype=torch.long)
     walk, memory, totals = follower.embody(start).rows(rows), follower.read(tokens).rows(rows), torch.zeros(len(paths))

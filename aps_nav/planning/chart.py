@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from aps_nav.mapping.site import Site
-from aps_nav.models.config import Senses
+from aps_nav.models.config import ObservationSpec
+from aps_nav.models.graph_batch import NOWHERE, GraphBatch
 from aps_nav.models.tree import Tree
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import NOWHERE, World
+from aps_nav.models.walk import PanoramicEnv
 
 _LEAST_LENGTH = 1e-6  # metres, since a sparse matrix takes a zero for no edge
 
@@ -19,9 +19,9 @@ _LEAST_LENGTH = 1e-6  # metres, since a sparse matrix takes a zero for no edge
 class Chart:
     """One revision of a site. It holds no reference to the site, so that a cache of charts frees both."""
 
-    def __init__(self, site: Site, senses: Senses) -> None:
+    def __init__(self, site: Site, senses: ObservationSpec) -> None:
         self._state = site.revision, list(site.tags)
-        self.world = world = World.of_sites([site], senses)
+        self.world = world = GraphBatch.of_sites([site], senses)
         [self.nodes] = world.nodes
         rows, slots = (world.neighbours[:, 1:] != NOWHERE).nonzero(as_tuple=True)
         lengths = world.moves[rows, slots + 1, 2].double().clamp_min(_LEAST_LENGTH).numpy()
@@ -44,9 +44,9 @@ class Chart:
         predecessors = torch.from_numpy(before)
         return Tree.grow(self.walkers(node, yaw, 1), lambda walkers, nodes: predecessors[nodes])
 
-    def walkers(self, node: int, yaw: float, count: int) -> Walk:
+    def walkers(self, node: int, yaw: float, count: int) -> PanoramicEnv:
         """So many walkers with one pose."""
-        return Walk.begin(self.world, torch.full((count,), node), torch.full((count,), yaw))
+        return PanoramicEnv.begin(self.world, torch.full((count,), node), torch.full((count,), yaw))
 
     def last_yaw(self, route: Sequence[int], yaw: float) -> float:
         """Which way a robot faces after a route that it began facing `yaw`."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from aps_nav.directions.lessons import Lessons
 from aps_nav.directions.parts import Part, route_of
-from aps_nav.directions.planner import Planner, Task
+from aps_nav.directions.planner import ClauseTask, SegmentPlanner
 from aps_nav.directions.reader import Reader
 from aps_nav.directions.steps import STILL
 from aps_nav.directions.terrain import Terrain
@@ -25,8 +25,8 @@ class ClauseScorer:
     def __init__(self, reader: Reader, terrain: Terrain, text: str, situations: Sequence[Situation]) -> None:
         site, here = situations[0].site, situations[0].viewpoint
         self._terrain, self._steps, lessons = terrain, reader.steps(text), Lessons.of(site)
-        task = Task(text, self._steps, here, None if situations[1:] else situations[0].yaw)
-        self._planner = Planner(terrain, task, reader.cost(terrain), lessons)
+        task = ClauseTask(text, self._steps, here, None if situations[1:] else situations[0].yaw)
+        self._planner = SegmentPlanner(terrain, task, reader.cost(terrain), lessons)
         self._is_taught = lessons.bear_on(text, site.positions[here])
         self.best = self._planner.parts(self._planner.best_end())
         phrases = dict.fromkeys(step.thing for step in self._steps if content_words(step.thing))

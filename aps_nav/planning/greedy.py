@@ -10,8 +10,8 @@ from aps_nav.geometry import bearing
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import World
+from aps_nav.models.graph_batch import GraphBatch
+from aps_nav.models.walk import PanoramicEnv
 from aps_nav.planning.navigator import Preview, Situation
 from aps_nav.planning.wording import word_route
 
@@ -27,7 +27,7 @@ class GreedyNavigator:
         self._vocabulary = Vocabulary(models.config.vocabulary)
         # In single precision, rounding depends on the batch, and now and then flips a close call.
         self._follower = copy.deepcopy(models.follower).cpu().double().eval()
-        self._cached: tuple[list[tuple[Site, int]], World] | None = None
+        self._cached: tuple[list[tuple[Site, int]], GraphBatch] | None = None
 
     def check(self, instruction: str) -> None:
         """Refuse a text that is empty, too long, or wholly unknown."""
@@ -54,7 +54,7 @@ class GreedyNavigator:
             numbers = nodes[situation.site]  # a viewpoint on the trail may since have been dropped
             trails.append([numbers.get(viewpoint, numbers[situation.viewpoint]) for viewpoint in trail])
         trail_nodes = torch.tensor(trails)
-        walk = Walk.begin(world, trail_nodes[:, -1], torch.tensor([situation.yaw for situation in situations]))
+        walk = PanoramicEnv.begin(world, trail_nodes[:, -1], torch.tensor([situation.yaw for situation in situations]))
         walk = replace(walk, trail=trail_nodes, stopped=self._stopped)
 
         walk, self._memory, log_probabilities = self._follower.move_greedily(self._memory, walk)
@@ -83,8 +83,8 @@ class GreedyNavigator:
         """The speaker's wording of a route."""
         return word_route(self._speaker, self._vocabulary, self._world_of([situation.site]), route, situation.yaw)
 
-    def _world_of(self, sites: list[Site]) -> World:
+    def _world_of(self, sites: list[Site]) -> GraphBatch:
         key = [(site, site.revision) for site in sites]
         if self._cached is None or self._cached[0] != key:
-            self._cached = key, World.of_sites(sites, self._senses)
+            self._cached = key, GraphBatch.of_sites(sites, self._senses)
         return self._cached[1]

@@ -29,7 +29,7 @@ _WELL_OUT = 0.5  # metres from a room that has been left
 Match = tuple[Entity, Destination]
 
 
-class Question(AmbiguousError):  # noqa: N818
+class WhichOneError(AmbiguousError):
     """Which of some entities a reference means."""
 
     def __init__(self, scene: Scene, reference: Reference, entities: Sequence[Entity]) -> None:
@@ -118,7 +118,7 @@ class Grounder:
             ways = sorted((metres.get(end.viewpoint, math.inf), at) for at, (_, end) in enumerate(rivals))
             is_as_near = entity.tag is not None and ways[0][0] <= metres[taken.viewpoint] + _AS_NEAR
             if is_as_near or reference.relations or reference.selector:
-                raise Question(scene, reference, [entity, *(rivals[at][0] for _, at in ways)])
+                raise WhichOneError(scene, reference, [entity, *(rivals[at][0] for _, at in ways)])
         others = (
             "" if not rivals else " (there is another)" if len(rivals) == 1 else f" (there are {len(rivals)} others)"
         )

@@ -10,7 +10,7 @@ from aps_nav.errors import BlockedError
 from aps_nav.mapping.robot import Robot, survey
 from aps_nav.mapping.site import Place, Site
 from aps_nav.planning.destinations import Destination
-from aps_nav.stack.arguments import MAX_MOVES
+from aps_nav.settings import MAX_MOVES
 
 
 @dataclass(frozen=True)

@@ -22,14 +22,14 @@ from aps_nav.planning.clues import check_landmarks
 from aps_nav.planning.courses import length_of
 from aps_nav.planning.descriptions import as_described
 from aps_nav.planning.executor import Executor
-from aps_nav.planning.grounding import Grounder, Question
+from aps_nav.planning.grounding import Grounder, WhichOneError
 from aps_nav.planning.imagined import ImaginedRobot
 from aps_nav.planning.navigator import Journey, Navigator, Situation
 from aps_nav.scene.entities import Entity
 from aps_nav.scene.mentions import name_bounds
 from aps_nav.scene.resolving import resolve
 from aps_nav.scene.scene import scene_of
-from aps_nav.stack.arguments import MAX_MOVES
+from aps_nav.settings import MAX_MOVES
 
 _STILL = 0.5  # metres that a robot may move while its question stays open
 _LAST_STRETCH = 6.0  # metres from the end of directions within which the place that they name is their end
@@ -41,7 +41,7 @@ class _Pending:
 
     task: Task
     chosen: Mapping[Reference, Entity]
-    question: Question
+    question: WhichOneError
     spot: Point
 
 
@@ -162,7 +162,7 @@ class Planner:
         except InstructionError as error:
             plan.refusal = error
             plan.understood = [*plan.understood, *map(words_of, task.steps[len(plan.understood) :])]
-            if isinstance(error, Question):
+            if isinstance(error, WhichOneError):
                 self._pending, plan.choices = _Pending(task, chosen, error, start.lead_in[0]), error.choices
         plan.yaw, plan.understood = robot.pose().yaw, [*plan.understood, *caveats_of(task)]
         plan.confidence *= bool(plan.actions)

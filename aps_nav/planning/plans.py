@@ -11,12 +11,12 @@ from aps_nav.errors import ApsError, describe
 from aps_nav.geometry import Point, bearing, wrap
 from aps_nav.mapping.site import Site
 from aps_nav.planning.actions import Choice, Plan, Start
-from aps_nav.planning.approach import Approach
 from aps_nav.planning.navigator import Navigator
 from aps_nav.planning.planner import Planner
 from aps_nav.planning.requests import Request
+from aps_nav.settings import ROBOT_RADIUS
+from aps_nav.space.joining import GraphJoiner
 from aps_nav.space.runs import saved_clearance
-from aps_nav.stack.arguments import ROBOT_RADIUS
 
 _MAX_HEADINGS = 4  # tried for a request with no yaw
 _DIGITS = 4  # of a confidence and a yaw
@@ -52,7 +52,7 @@ def plan_all(
     """An answer for each request, or error in place of one."""
     planner, approach, clearance = (
         Planner(navigator, weights),
-        Approach(site),
+        GraphJoiner(site),
         partial(saved_clearance, site, ROBOT_RADIUS),
     )
     for request in requests:

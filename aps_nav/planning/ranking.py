@@ -13,10 +13,10 @@ from aps_nav.language.tokens import tokenize
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
-from aps_nav.models.scenery import Scenery
+from aps_nav.models.graph_batch import NOWHERE, UNSEEN
+from aps_nav.models.step_features import StepFeatures
 from aps_nav.models.tree import Tree
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import NOWHERE, UNSEEN
+from aps_nav.models.walk import PanoramicEnv
 from aps_nav.planning.beam import score_and_search, score_openings
 from aps_nav.planning.chart import Chart
 from aps_nav.scene.mentions import Mention, mentions
@@ -39,7 +39,9 @@ class Text:
         self.text, self.words = text, tokenize(text)
         tokens = vocabulary.encode([text])
         self.is_goal = bool(names_only_a_goal(tokens, vocabulary)[0])
-        self.is_followed = not self.is_goal and models.follower.SPACE is Walk  # the follower can score whole routes
+        self.is_followed = (
+            not self.is_goal and models.follower.SPACE is PanoramicEnv
+        )  # the follower can score whole routes
         self.weights = models.calibration.goals if self.is_goal else models.calibration.directions
         self.tokens = torch.from_numpy(tokens)
         self.readings = [aligner.read(self.tokens) for aligner in models.aligners]
@@ -129,7 +131,7 @@ def _weigh_frontier(models: Models, text: Text, tree: Tree, chances: Tensor) -> 
 
 def _align(models: Models, text: Text, named: list[Mention], chart: Chart, tree: Tree) -> Tensor:
     """(n,) the aligners' mean score. A name that a person gave is surer than anything that they were trained on."""
-    scenery, walkers = Scenery.of(tree), tree.levels[0]
+    scenery, walkers = StepFeatures.of(tree), tree.levels[0]
     columns = torch.cat([chart.world.columns_of(text.words), torch.tensor([UNSEEN])])
     matches = scenery.matches(columns.expand(walkers, -1))
     pairs = zip(models.aligners, text.readings, strict=True)

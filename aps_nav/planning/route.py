@@ -41,7 +41,7 @@ _PARTING = 2.0  # nats by which the speaker must prefer the route of the pieces 
 
 
 @dataclass
-class _Errand:
+class _RouteRun:
     """One instruction in progress."""
 
     whole: Text
@@ -85,12 +85,12 @@ class RouteNavigator:
     @torch.no_grad()
     def reset(self, instructions: Sequence[str]) -> None:
         """Read a batch of instructions."""
-        self._errands = [self._read(instruction) for instruction in instructions]
+        self._runs = [self._read(instruction) for instruction in instructions]
 
     @torch.no_grad()
     def act(self, situations: Sequence[Situation]) -> list[str | None]:
         """Choose each robot's next viewpoint."""
-        return [self._act(errand, situation) for errand, situation in zip(self._errands, situations, strict=True)]
+        return [self._act(run, situation) for run, situation in zip(self._runs, situations, strict=True)]
 
     @torch.no_grad()
     def preview(self, instruction: str, situations: Sequence[Situation]) -> Preview:
@@ -100,10 +100,10 @@ class RouteNavigator:
     @torch.no_grad()
     def poll(self, instruction: str, situations: Sequence[Situation]) -> tuple[dict[str, float], list[Candidate]]:
         """The context and the candidates from which a preview is chosen, with every scorer asked."""
-        errand, clauses = self._read(instruction), self._clauses(instruction, situations)
-        opinion, _ = self._opinion(errand, situations, situations[0].viewpoint)
+        run, clauses = self._read(instruction), self._clauses(instruction, situations)
+        opinion, _ = self._opinion(run, situations, situations[0].viewpoint)
         return clauses.context() if clauses else {}, candidates_of(
-            opinion, clauses, situations[0], len(errand.whole.words)
+            opinion, clauses, situations[0], len(run.whole.words)
         )
 
     def describe(self, situation: Situation, route: Sequence[str]) -> str:
@@ -111,64 +111,64 @@ class RouteNavigator:
         world = self._chart(situation.site).world
         return word_route(self._models.speaker, self._vocabulary, world, route, situation.yaw)
 
-    def _read(self, instruction: str) -> _Errand:
+    def _read(self, instruction: str) -> _RouteRun:
         pieces = at_most(pieces_of(instruction), MAX_PIECES)
         texts = [Text(text, self._models, self._vocabulary) for text in (instruction, *(pieces * (len(pieces) > 1)))]
-        return _Errand(texts[0], texts[1:])
+        return _RouteRun(texts[0], texts[1:])
 
-    def _act(self, errand: _Errand, situation: Situation) -> str | None:
+    def _act(self, run: _RouteRun, situation: Situation) -> str | None:
         site, here = situation.site, situation.viewpoint
-        while not errand.is_done:
+        while not run.is_done:
             # A shut door changes the way to the goal, and not the goal. Only a new sight can do that.
-            is_news = errand.sights != len(site.observations) and not errand.is_settled
-            if not errand.legs or is_news or errand.legs[0][0][-1] not in site.graph:
-                self._replan(errand, situation)
-            route, yaw, is_open = errand.legs[0]
+            is_news = run.sights != len(site.observations) and not run.is_settled
+            if not run.legs or is_news or run.legs[0][0][-1] not in site.graph:
+                self._replan(run, situation)
+            route, yaw, is_open = run.legs[0]
             if here in route[:-1] and all(map(site.graph.has_edge, route, route[1:])):
                 return route[route.index(here) + 1]
             if here != route[-1]:
                 if way := site.route(here, route[-1:]):
                     return way[1]
                 raise BlockedError(f"the map has no way from {here} to {route[-1]}")
-            errand.legs.pop(0)
+            run.legs.pop(0)
             if is_open:  # and yet the robot saw nothing new here
-                errand.looks = MAX_LOOKS
-            elif errand.legs and not errand.is_settled:
-                errand.pieces.pop(0)
-                errand.origin, errand.looks, errand.is_parted = (site.positions[here], yaw), 0, True
+                run.looks = MAX_LOOKS
+            elif run.legs and not run.is_settled:
+                run.pieces.pop(0)
+                run.origin, run.looks, run.is_parted = (site.positions[here], yaw), 0, True
             else:
-                errand.is_done = not errand.legs
+                run.is_done = not run.legs
         return None
 
-    def _replan(self, errand: _Errand, situation: Situation) -> None:
+    def _replan(self, run: _RouteRun, situation: Situation) -> None:
         site, chart = situation.site, self._chart(situation.site)
-        position, yaw = errand.origin = errand.origin or (site.positions[situation.viewpoint], situation.yaw)
-        reachable = nx.node_connected_component(site.graph, situation.viewpoint) if errand.sights else ()
+        position, yaw = run.origin = run.origin or (site.positions[situation.viewpoint], situation.yaw)
+        reachable = nx.node_connected_component(site.graph, situation.viewpoint) if run.sights else ()
         nearest = min(reachable, key=lambda name: (math.dist(site.positions[name], position), name), default=None)
         origin = Situation(site, nearest or situation.viewpoint, yaw, situation.clues)  # its viewpoint may be gone
-        decision = self._decide(errand, [origin], situation.viewpoint)
-        errand.sights, errand.legs, errand.is_settled = len(site.observations), [], not decision.legs
+        decision = self._decide(run, [origin], situation.viewpoint)
+        run.sights, run.legs, run.is_settled = len(site.observations), [], not decision.legs
         for leg in decision.legs:
             yaw = chart.last_yaw(leg.route, yaw)
-            errand.legs.append(([chart.world.names[each] for each in leg.route], yaw, leg.is_open))
-        errand.legs = errand.legs or [(part, yaw, False) for part in _without_loops(decision.preview.route)]
-        errand.looks += errand.legs[0][2]
+            run.legs.append(([chart.world.names[each] for each in leg.route], yaw, leg.is_open))
+        run.legs = run.legs or [(part, yaw, False) for part in _without_loops(decision.preview.route)]
+        run.looks += run.legs[0][2]
 
-    def _decide(self, errand: _Errand, situations: Sequence[Situation], here: str) -> _Decision:
+    def _decide(self, run: _RouteRun, situations: Sequence[Situation], here: str) -> _Decision:
         """A preview and the drive after it share one decision."""
-        key = errand.whole.text, len(errand.pieces), errand.looks, self._chart(situations[0].site), here
+        key = run.whole.text, len(run.pieces), run.looks, self._chart(situations[0].site), here
         key += tuple((one.viewpoint, one.yaw, one.clues) for one in situations)  # type: ignore[assignment]
         if not self._last or self._last[0] != key:
-            self._last = key, self._choose(errand, situations, here)
+            self._last = key, self._choose(run, situations, here)
         return self._last[1]
 
-    def _choose(self, errand: _Errand, situations: Sequence[Situation], here: str) -> _Decision:
-        clauses = None if errand.is_parted else self._clauses(errand.whole.text, situations)
+    def _choose(self, run: _RouteRun, situations: Sequence[Situation], here: str) -> _Decision:
+        clauses = None if run.is_parted else self._clauses(run.whole.text, situations)
         trust = self._ballot.trust(clauses.context()) if clauses else 0.0
-        opinion, legs = self._opinion(errand, situations, here) if trust < 1 - MUTE else (Opinion(), [])
-        if legs and (legs[-1].is_open or errand.is_parted):  # the rest of the way is unknown, so nothing is refused
+        opinion, legs = self._opinion(run, situations, here) if trust < 1 - MUTE else (Opinion(), [])
+        if legs and (legs[-1].is_open or run.is_parted):  # the rest of the way is unknown, so nothing is refused
             return _Decision(Preview(opinion.routes[0], max(self._sureness(legs), self.least_confidence)), legs)
-        candidates = candidates_of(opinion, clauses, situations[0], len(errand.whole.words))
+        candidates = candidates_of(opinion, clauses, situations[0], len(run.whole.words))
         best = max(candidates, key=lambda one: self._ballot.score(one, trust))
         support = clauses.support(best.route) if clauses else {}
         misfit = min((phrase for phrase in support if support[phrase] < _FAINT), key=support.__getitem__, default="")
@@ -185,11 +185,11 @@ class RouteNavigator:
         except InstructionError:
             return None
 
-    def _opinion(self, errand: _Errand, situations: Sequence[Situation], here: str) -> tuple[Opinion, list[Leg]]:
+    def _opinion(self, run: _RouteRun, situations: Sequence[Situation], here: str) -> tuple[Opinion, list[Leg]]:
         """From the heading of which the models are surest; and the legs of their best route."""
         site = situations[0].site
         chart, names = self._chart(site), self._chart(site).world.names
-        plans = (self._plan(errand, site, chart.nodes[one.viewpoint], one.yaw, chart.nodes[here]) for one in situations)
+        plans = (self._plan(run, site, chart.nodes[one.viewpoint], one.yaw, chart.nodes[here]) for one in situations)
         legs, direct = max(plans, key=lambda plan: self._sureness(plan[0]))
         sureness, is_parted = self._sureness(legs), legs[0] not in direct
         closed = [leg for leg in direct if not leg.is_open]
@@ -210,16 +210,16 @@ class RouteNavigator:
     def _sureness(self, legs: Sequence[Leg]) -> float:
         return geometric_mean(max(leg.confidence(self._models.calibration), _LEAST) for leg in legs)
 
-    def _plan(self, errand: _Errand, site: Site, node: int, yaw: float, here: int) -> tuple[list[Leg], list[Leg]]:
+    def _plan(self, run: _RouteRun, site: Site, node: int, yaw: float, here: int) -> tuple[list[Leg], list[Leg]]:
         """The best legs from a pose, which are one or one for each piece; and the options for the whole text."""
-        may_explore = errand.looks < MAX_LOOKS
-        parted = self._chain(errand.pieces, site, node, yaw, here, may_explore) if errand.pieces else []
-        if parted and (errand.is_parted or parted[-1].is_open):
+        may_explore = run.looks < MAX_LOOKS
+        parted = self._chain(run.pieces, site, node, yaw, here, may_explore) if run.pieces else []
+        if parted and (run.is_parted or parted[-1].is_open):
             return parted, []
-        direct = self._options(errand.whole, site, node, yaw, here, may_explore, brief=True)
+        direct = self._options(run.whole, site, node, yaw, here, may_explore, brief=True)
         if not parted:
             return direct[:1], direct
-        one, several = listen(self._models, errand.whole, self._chart(site), yaw, [direct[0].route, _joined(parted)])
+        one, several = listen(self._models, run.whole, self._chart(site), yaw, [direct[0].route, _joined(parted)])
         return parted if several > one + _PARTING else direct[:1], direct
 
     def _chain(self, pieces: list[Text], site: Site, node: int, yaw: float, here: int, may_explore: bool) -> list[Leg]:

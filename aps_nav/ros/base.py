@@ -41,7 +41,7 @@ class BaseTopic:
         return f"{self.name} has a subscriber"
 
 
-class Base:
+class BaseInterface:
     """Silent unless it is told otherwise, so that a person's joystick can share the topic."""
 
     def __init__(self, node: StackNode) -> None:

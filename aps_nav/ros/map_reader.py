@@ -5,7 +5,7 @@ from nav_msgs.msg import OccupancyGrid
 from aps_nav.errors import NotYetError
 from aps_nav.mapping.grid import Grid
 from aps_nav.ros.diagnostics import why_silent
-from aps_nav.ros.display import grid_in
+from aps_nav.ros.graph_builder.display import grid_in
 from aps_nav.ros.node import LATCHED, StackNode
 
 

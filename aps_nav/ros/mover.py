@@ -8,7 +8,7 @@ from std_msgs.msg import Empty
 from aps_msgs.action import MoveTo
 from aps_nav.errors import RobotError
 from aps_nav.ros import names
-from aps_nav.ros.base import Base
+from aps_nav.ros.base import BaseInterface
 from aps_nav.ros.goals import GoalSender
 from aps_nav.ros.motion import ERROR_CODES
 from aps_nav.ros.node import SLOW_TIMEOUT, StackNode
@@ -26,7 +26,7 @@ class Mover:
         self._check = check
         self._sender = GoalSender(node, MoveTo, names.MOVE_TO)
         self._keep_alive = node.create_publisher(Empty, names.KEEP_ALIVE, 1)
-        self._base = None if node.setting("robot") == "matterport" else Base(node)
+        self._base = None if node.setting("robot") == "matterport" else BaseInterface(node)
 
     def move(self, goal: MoveTo.Goal) -> None:
         """Drive, or raise why not."""

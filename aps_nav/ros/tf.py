@@ -20,7 +20,7 @@ _AUTHORITY = "aps_nav"
 _DISORDER = 0.2  # seconds by which a frame's stamps may run backwards, short of a jump of their clock
 
 
-class Placement(NamedTuple):
+class FramePlacement(NamedTuple):
     """One frame within another."""
 
     stamp: float
@@ -49,7 +49,7 @@ class Tf:
                 Inbox(node, TFMessage, "/tf", _QOS, self._store),
             ]
 
-    def look_up(self, parent: str, child: str, lack: str = "", advice: str = "", stamp: float = 0.0) -> Placement:
+    def look_up(self, parent: str, child: str, lack: str = "", advice: str = "", stamp: float = 0.0) -> FramePlacement:
         """At a stamp, or else the newest. A failure is worded with what is then lacking, and some advice."""
         failure = f"{lack}: TF has no way from frame {parent!r} to {child!r}"
         if self._buffer is None:
@@ -71,7 +71,7 @@ class Tf:
         if not all(map(math.isfinite, pose)):
             raise NotYetError(f"{failure} that is finite")
         tilt = 2 * math.atan2(math.hypot(turn.x, turn.y), math.hypot(turn.z, turn.w))
-        return Placement(seconds_of(found.header.stamp), pose, tilt)
+        return FramePlacement(seconds_of(found.header.stamp), pose, tilt)
 
     def _store_static(self, message: Any) -> None:
         for transform in message.transforms:

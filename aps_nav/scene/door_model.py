@@ -1,6 +1,6 @@
 """How likely each gap between walls is to be a door, by a small perceptron that sees the map round the gap.
 
-`python -m aps_nav.training.doors` makes its weights.
+`python -m aps_nav.research.doors` makes its weights.
 """
 
 from functools import cache

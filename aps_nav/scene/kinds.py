@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, log_softmax, softmax
 
 from aps_nav.concepts import CONCEPTS, LOOKED_FOR, ROOM_KINDS
-from aps_nav.mapping.outlook import RAY_DIRECTIONS, RAY_YAWS
+from aps_nav.mapping.visibility import RAY_DIRECTIONS, RAY_YAWS
 from aps_nav.scene.entities import UNKNOWN_KIND, Entity
 from aps_nav.scene.floor_plan import FloorPlan
 from aps_nav.scene.locating import Locator
@@ -45,8 +45,10 @@ def views_by_area(vision: Vision, locator: Locator, plan: FloorPlan) -> dict[int
     """The views and parts that look at the walls and the furniture of each area, wherever they were taken."""
     views: dict[int, RoomViews] = defaultdict(RoomViews)
     for name, embeddings in vision.embeddings.items():
-        outlook, odds = locator.outlook(name), vision.concept_odds(name)
-        areas = plan.area_at(outlook.position[:2] + RAY_DIRECTIONS * (outlook.depths[:, None] - _BEFORE_WALL).clip(0))
+        visibility, odds = locator.visibility(name), vision.concept_odds(name)
+        areas = plan.area_at(
+            visibility.position[:2] + RAY_DIRECTIONS * (visibility.depths[:, None] - _BEFORE_WALL).clip(0)
+        )
         cosines = np.cos(RAY_YAWS - embeddings.yaws[..., None])
         is_clear, shown = embeddings.codes[:, 0].any(1), areas[cosines.argmax(axis=-1)]
         for rays, belief in zip(

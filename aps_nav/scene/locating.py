@@ -12,8 +12,8 @@ import shapely
 from scipy.special import expit
 
 from aps_nav.geometry import wrap
-from aps_nav.mapping.outlook import RAY_DIRECTIONS, RAY_YAWS, RAYS, RAYS_A_COLUMN, Outlook, sight_lines
 from aps_nav.mapping.site import Site
+from aps_nav.mapping.visibility import RAY_DIRECTIONS, RAY_YAWS, RAYS, RAYS_A_COLUMN, Visibility, sight_lines
 from aps_nav.scene.floors import floors_of
 
 NOTHING = -8.0  # the log-odds of a direction in which nothing like it was seen
@@ -58,7 +58,7 @@ class Locator:
         self.floors = floors_of(site.positions)
         positions, observations, grid = dict(site.positions), dict(site.observations), site.grid
         self._same = _SAME_BY_GUESS if grid is None else _SAME
-        self.outlook = cache(lambda name: Outlook.of(name, positions[name], observations[name], grid))
+        self.visibility = cache(lambda name: Visibility.of(name, positions[name], observations[name], grid))
 
     def locate(
         self, ring: Callable[[str], Ring], leads: Iterable[str], least: float, most: float = math.inf
@@ -96,7 +96,7 @@ class Locator:
 
     def place(self, ring: Callable[[str], Ring], lead: str, rays: np.ndarray) -> Located | None:
         """The spot along some rays from a viewpoint that its witnesses bear out best. None if they meet nothing."""
-        own, weights = self.outlook(lead), expit(ring(lead)[rays])
+        own, weights = self.visibility(lead), expit(ring(lead)[rays])
         if own.ends is None:
             aim = weights @ RAY_DIRECTIONS[rays]
             spots = probes = own.position[:2] + aim / np.linalg.norm(aim) * _DEPTHS[:, None]
@@ -108,7 +108,7 @@ class Locator:
             if weights[ends].sum() <= weights.sum() / 2:  # it lies beyond the rays' reach, and some graze a door
                 return None
 
-        witnesses = [own, *map(self.outlook, self._witnesses(lead))]
+        witnesses = [own, *map(self.visibility, self._witnesses(lead))]
         directions, distances, clear = sight_lines(witnesses, probes)
         towards = np.rint(directions * RAYS_A_COLUMN).astype(int) % RAYS
         odds = np.take_along_axis(np.stack([ring(one.name) for one in witnesses]), towards, axis=1)  # (U, S)
@@ -132,12 +132,12 @@ class Locator:
         return sorted(name for name in near if self.floors[name] == self.floors[lead])
 
     def _ray_to(self, name: str, point: shapely.Point) -> int:
-        x, y, _ = self.outlook(name).position
+        x, y, _ = self.visibility(name).position
         return int((RAY_DIRECTIONS @ (point.x - x, point.y - y)).argmax())
 
     @staticmethod
-    def _ends(outlook: Outlook, rays: np.ndarray, back: float) -> np.ndarray:
-        return outlook.position[:2] + RAY_DIRECTIONS[rays] * (outlook.depths[rays, None] - back).clip(0)
+    def _ends(visibility: Visibility, rays: np.ndarray, back: float) -> np.ndarray:
+        return visibility.position[:2] + RAY_DIRECTIONS[rays] * (visibility.depths[rays, None] - back).clip(0)
 
 
 def _run(ring: Ring, ray: int) -> np.ndarray:

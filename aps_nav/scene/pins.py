@@ -10,7 +10,7 @@ from aps_nav.errors import ApsError
 from aps_nav.geometry import VIEW_ELEVATIONS, VIEW_YAWS
 from aps_nav.mapping.embeddings import Embeddings
 from aps_nav.mapping.observation import Observation
-from aps_nav.mapping.testimony import CLEAR
+from aps_nav.mapping.view_votes import CLEAR
 from aps_nav.scene.vision import labels_of
 
 MOST_PINS = 8

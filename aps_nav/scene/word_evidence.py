@@ -14,8 +14,8 @@ from aps_nav.geometry import COLUMNS, ROWS
 from aps_nav.language.lexicon import QUALITIES, SPACES, VAGUE, singular
 from aps_nav.mapping.landmarks import LIKELY
 from aps_nav.mapping.observation import Observation
-from aps_nav.mapping.outlook import RAYS, RAYS_A_COLUMN
 from aps_nav.mapping.site import Site
+from aps_nav.mapping.visibility import RAYS, RAYS_A_COLUMN
 from aps_nav.scene.locating import NOTHING, Located, Locator, Ring
 from aps_nav.scene.meanings import Noun, kinds_of
 

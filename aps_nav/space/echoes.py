@@ -7,7 +7,7 @@ from aps_nav.errors import NotYetError
 from aps_nav.geometry import Pose, wrap
 from aps_nav.space.gaps import hidden_surfaces, read_gaps
 from aps_nav.space.scan import Scan
-from aps_nav.space.sweeps import Sweep
+from aps_nav.space.sweeps import LaserSweep
 
 _SPACING = 0.1  # metres between the sweeps that are kept
 _NEWS = 0.1  # the share of its beams that must have begun to echo, for a sweep to be kept at rest
@@ -25,7 +25,7 @@ class EchoReader:
     """Reads one laser's scans in order. The last 5 m of them are its map of what is near."""
 
     def __init__(self) -> None:
-        self._kept: deque[Sweep] = deque(maxlen=_KEPT)
+        self._kept: deque[LaserSweep] = deque(maxlen=_KEPT)
         self._yaw: float | None = None  # at the last scan
 
     def read(self, scan: Scan, pose: Pose | None) -> Scan:
@@ -39,7 +39,7 @@ class EchoReader:
             )
         turned = abs(wrap(pose.yaw - self._yaw)) if pose and self._yaw is not None else 0.0
         self._yaw = pose.yaw if pose else self._yaw
-        sweep, kept = Sweep(scan, pose or Pose(), min(turned, _MOST_BLUR)), list(self._kept) if pose else []
+        sweep, kept = LaserSweep(scan, pose or Pose(), min(turned, _MOST_BLUR)), list(self._kept) if pose else []
         if sweep.echoes.sum() < _LEAST_ECHOES:
             _check_void(sweep, kept)
         elif pose and (not kept or _is_new(sweep, kept[0])):
@@ -47,12 +47,12 @@ class EchoReader:
         return read_gaps(sweep, kept[:_RECENT], kept)
 
 
-def _is_new(sweep: Sweep, last: Sweep) -> bool:
+def _is_new(sweep: LaserSweep, last: LaserSweep) -> bool:
     is_better = sweep.echoes.mean() > last.echoes.mean() + _NEWS or sweep.blur < last.blur - _SHARPER
     return is_better or math.dist(sweep.origin, last.origin) >= _SPACING
 
 
-def _check_void(sweep: Sweep, kept: list[Sweep]) -> None:
+def _check_void(sweep: LaserSweep, kept: list[LaserSweep]) -> None:
     """Raise unless all that the laser has seen is now beyond its reach."""
     is_near = bool(kept) and math.dist(sweep.origin, kept[0].origin) <= _WIDEST_VOID
     if not is_near or sweep.scan.too_close.any() or (hidden_surfaces(sweep, kept) < math.inf).sum() >= _LEAST_ECHOES:

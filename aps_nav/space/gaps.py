@@ -12,7 +12,7 @@ import numpy as np
 
 from aps_nav.geometry import wrap
 from aps_nav.space.scan import Scan
-from aps_nav.space.sweeps import DROPOUT, Sweep, runs_of
+from aps_nav.space.sweeps import DROPOUT, LaserSweep, runs_of
 
 _THINNEST = 0.06  # metres; the radius of the thinnest dark thing that the robot stops for, which is a leg's
 _FADED = 0.8  # the share of its reach at which a surface may run out of a laser's sight
@@ -33,7 +33,7 @@ _NEARLY, _RECESS = 0.85, 0.3  # the share of the way that counts as all; metres 
 _NEAR_SURFACE, _BESIDE = 1.4, math.radians(15)  # metres, and radians from straight ahead
 
 
-def read_gaps(sweep: Sweep, recent: Sequence[Sweep] = (), earlier: Sequence[Sweep] = ()) -> Scan:
+def read_gaps(sweep: LaserSweep, recent: Sequence[LaserSweep] = (), earlier: Sequence[LaserSweep] = ()) -> Scan:
     """The scan, with each silent beam marked and its range set. The other sweeps come newest first.
 
     The surfaces of the `recent` ones should still echo. The `earlier` ones, which include them, prove floor free.
@@ -61,7 +61,7 @@ def read_gaps(sweep: Sweep, recent: Sequence[Sweep] = (), earlier: Sequence[Swee
     return replace(scan, ranges=ranges, dark=dark, doubtful=doubtful)
 
 
-def hidden_surfaces(sweep: Sweep, others: Sequence[Sweep], receded: float = math.inf) -> np.ndarray:
+def hidden_surfaces(sweep: LaserSweep, others: Sequence[LaserSweep], receded: float = math.inf) -> np.ndarray:
     """(N,) for each silent beam, the metres to a surface that other sweeps saw within its reach; else infinity."""
     scan, behind = sweep.scan, np.full(len(sweep.echoes), np.inf)
     depths = np.zeros(len(behind))  # radians from the gap's nearer end
@@ -89,7 +89,7 @@ def _span(scan: Scan, gap: np.ndarray) -> float:
     return math.dist(*scan.ends[[gap[0] - 1, (gap[-1] + 1) % len(scan.ranges)]])
 
 
-def _may_be_open(sweep: Sweep, gap: np.ndarray) -> bool:
+def _may_be_open(sweep: LaserSweep, gap: np.ndarray) -> bool:
     """A short laser runs out of reach at any door. A long one does so only where its echoes are far, or few."""
     scan = sweep.scan
     near, far = sorted(_flanks(scan, gap))
@@ -97,7 +97,7 @@ def _may_be_open(sweep: Sweep, gap: np.ndarray) -> bool:
     return bool(scan.reach < _LONG_REACH or near >= _FAINT or far >= _FADED * scan.reach or is_in_the_open)
 
 
-def _dark_parts(sweep: Sweep, gap: np.ndarray, behind: np.ndarray) -> list[np.ndarray]:
+def _dark_parts(sweep: LaserSweep, gap: np.ndarray, behind: np.ndarray) -> list[np.ndarray]:
     """A doorway's sides stay put as the robot nears it, while a dark thing hides more and more of its background."""
     hidden = np.flatnonzero(np.isfinite(behind))
     if not len(hidden):
@@ -111,7 +111,9 @@ def _dark_parts(sweep: Sweep, gap: np.ndarray, behind: np.ndarray) -> list[np.nd
     return [gap] if is_on_both_sides or is_long else []
 
 
-def _least_distances(sweep: Sweep, beams: np.ndarray, behind: np.ndarray, earlier: Sequence[Sweep]) -> np.ndarray:
+def _least_distances(
+    sweep: LaserSweep, beams: np.ndarray, behind: np.ndarray, earlier: Sequence[LaserSweep]
+) -> np.ndarray:
     """How near a dark thing can be along each of its beams: by its width, and by the floor that was seen free.
 
     A sweep that saw right through the thing's place is from before it came, so that one and all older are left out.

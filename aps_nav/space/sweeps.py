@@ -25,7 +25,7 @@ def runs_of(mask: np.ndarray) -> list[np.ndarray]:
     return [(run + first) % len(mask) for run in runs if len(run)]
 
 
-class Sweep:
+class LaserSweep:
     """A scan of two beams or more. Points are in the frame of its pose. `blur` is how far the base turned during it."""
 
     def __init__(self, scan: Scan, pose: Pose, blur: float) -> None:

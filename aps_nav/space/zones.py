@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 import shapely
 
-from aps_nav.datasets.geojson import read_shapes
 from aps_nav.errors import ApsError, RobotError
+from aps_nav.mapping.geojson import read_shapes
 from aps_nav.mapping.grid import Grid
 from aps_nav.space.floor import SUBPIXEL_BITS, pixels, subpixels
 

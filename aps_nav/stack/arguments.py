@@ -1,24 +1,15 @@
 """Every launch argument."""
 
 import math
-from typing import Literal, get_args
 
+from aps_nav.settings import ADAPT_STEPS, EXPLORERS, MAX_MOVES, PLANNERS, PRECISIONS, ROBOT_RADIUS
 from aps_nav.stack.argument import Argument
 from aps_nav.stack.discovery import DISCOVERIES, LOCALHOST
 from aps_nav.stack.sources import SOURCES
 
-ADAPT_STEPS = 30
-MAX_MOVES = 100  # a route of 30 steps, with room to go wrong and come back
-ROBOT_RADIUS = 0.18  # metres
 DEMO_EPISODES = 10
 CONSOLE_PORT = 8642
 
-PlannerName = Literal["route", "greedy", "learch"]  # the first of each is the default
-ExplorerName = Literal["frontier", "aps"]
-PrecisionName = Literal["auto", "fast", "exact"]
-PRECISIONS: tuple[PrecisionName, ...] = get_args(PrecisionName)
-PLANNERS: tuple[PlannerName, ...] = get_args(PlannerName)
-EXPLORERS: tuple[ExplorerName, ...] = get_args(ExplorerName)
 
 _BRIDGE, _HOUSE, _DRIVER = ("matterport_bridge",), ("house_sim",), ("driver",)
 _CAMERA = ("feature_extractor", "photographer")

@@ -17,15 +17,15 @@ from aps_nav.stack.parameters import check_parameters
 NODES = {
     "house_sim": "aps_sim.house.node:HouseSim",
     "matterport_bridge": "aps_sim.bridge:MatterportBridge",
-    "driver": "aps_nav.ros.driver:Driver",
-    "feature_extractor": "aps_nav.ros.feature_extractor:FeatureExtractor",
-    "photographer": "aps_nav.ros.photographer:PhotographerNode",
+    "driver": "aps_nav.ros.driver.node:Driver",
+    "feature_extractor": "aps_nav.ros.feature_extractor.node:FeatureExtractor",
+    "photographer": "aps_nav.ros.feature_extractor.photographer:PhotographerNode",
     "beacon": "aps_nav.ros.link:Beacon",
-    "graph_builder": "aps_nav.ros.graph_builder:GraphBuilder",
-    "pre_explorer": "aps_nav.ros.pre_explorer:PreExplorer",
-    "navigator": "aps_nav.ros.navigator:NavigatorNode",
-    "console": "aps_nav.ros.console:Console",
-    "replayer": "aps_nav.ros.replayer:Replayer",
+    "graph_builder": "aps_nav.ros.graph_builder.node:GraphBuilder",
+    "pre_explorer": "aps_nav.ros.pre_explorer.node:PreExplorer",
+    "navigator": "aps_nav.ros.navigator.node:NavigatorNode",
+    "console": "aps_nav.ros.console.node:Console",
+    "replayer": "aps_nav.ros.replayer.node:Replayer",
     "referee": "aps_sim.house.referee:Referee",
 }
 REPLAYER, REFEREE = BENCHMARKS = "replayer", "referee"  # each ends the stack when its work is done

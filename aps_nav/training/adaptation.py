@@ -10,18 +10,18 @@ import torch
 
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
+from aps_nav.models.graph_batch import GraphBatch
 from aps_nav.models.policy import Policy
 from aps_nav.models.sampler import full_length
-from aps_nav.models.walk import Teacher, Walk
-from aps_nav.models.world import World
+from aps_nav.models.walk import PanoramicEnv, Teacher
 from aps_nav.training.examples import random_starts
 from aps_nav.training.imitation import navigation_loss
 from aps_nav.training.learner import Learner, seed_step
-from aps_nav.training.memorising import Choices, fit_atlas, record_choices
+from aps_nav.training.memorising import MoveChoices, fit_atlas, record_choices
 from aps_nav.training.settings import Adaptation
 from aps_nav.training.teachers import along
 
-_Batch = tuple[Walk, torch.Tensor, Teacher]  # walkers, their tokens, and the way
+_Batch = tuple[PanoramicEnv, torch.Tensor, Teacher]  # walkers, their tokens, and the way
 
 
 def adapt(
@@ -35,12 +35,12 @@ def adapt(
     if not any(site.graph[viewpoint] for viewpoint in site.observations):
         return models  # there is no path to practise on
     with _isolated():
-        for steps in practise(models, World.of_sites([site], models.config.senses), settings):
+        for steps in practise(models, GraphBatch.of_sites([site], models.config.senses), settings):
             report(steps / max(1, settings.steps))
     return models
 
 
-def practise(models: Models, world: World, settings: Adaptation) -> Iterator[int]:
+def practise(models: Models, world: GraphBatch, settings: Adaptation) -> Iterator[int]:
     """Train the follower in place, on what a robot has mapped. Yields the steps taken, from none to all."""
     yield 0
     learn = _memorise if settings.learns == "atlas" else _fine_tune
@@ -59,7 +59,7 @@ def _fine_tune(follower: Policy, batches: Iterator[_Batch], settings: Adaptation
 def _memorise(follower: Policy, batches: Iterator[_Batch], settings: Adaptation) -> Iterator[int]:
     """Only an atlas learns. The network's own weights pick up more of the speaker's habits than of the site."""
     follower.atlas = None
-    choices: list[Choices] = []
+    choices: list[MoveChoices] = []
     for step, batch in enumerate(batches, start=1):
         choices += record_choices(follower, *batch)
         if step == settings.steps:
@@ -67,7 +67,7 @@ def _memorise(follower: Policy, batches: Iterator[_Batch], settings: Adaptation)
         yield step
 
 
-def _practice(models: Models, world: World, settings: Adaptation) -> Iterator[_Batch]:
+def _practice(models: Models, world: GraphBatch, settings: Adaptation) -> Iterator[_Batch]:
     """Paths from the sampler, with the speaker's instructions for them. The teacher is the path itself."""
     size = min(settings.batch, len(world.names))  # a small site needs less practice
     for step in range(settings.steps):
@@ -76,7 +76,7 @@ def _practice(models: Models, world: World, settings: Adaptation) -> Iterator[_B
             start = random_starts(world, 2 * size)
             paths, _ = models.sampler(start)
         kept = full_length(paths).nonzero()[:size, 0]
-        paths, start = paths[kept], Walk.begin(world, start.node[kept], start.yaw[kept])
+        paths, start = paths[kept], PanoramicEnv.begin(world, start.node[kept], start.yaw[kept])
         tokens = models.speaker.describe(start, paths, settings.speaker_temperature)
         yield start, tokens, along(paths)
 

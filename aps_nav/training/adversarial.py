@@ -9,21 +9,21 @@ from torch import Tensor
 
 from aps_nav.models.ranks import ALONE, Ranks
 from aps_nav.models.sampler import MAX_MOVES, MIN_MOVES, count_moves
-from aps_nav.models.walk import Walk
+from aps_nav.models.walk import PanoramicEnv
 from aps_nav.training.corpus import Layout
 from aps_nav.training.examples import Examples, path_ends, random_starts
 from aps_nav.training.imitation import Losses
 
 # From walkers and the moves wanted (B,): paths (B, T), of which only the ends count, and their log-probabilities.
-Proposer = Callable[[Walk, Tensor], tuple[Tensor, Tensor]]
-Describer = Callable[[Walk, Tensor], Tensor]  # the frozen speaker: tokens for paths
+Proposer = Callable[[PanoramicEnv, Tensor], tuple[Tensor, Tensor]]
+Describer = Callable[[PanoramicEnv, Tensor], Tensor]  # the frozen speaker: tokens for paths
 NavigatorLoss = Callable[[Examples], Losses]  # all that the loop knows of a navigator
 
 _DRAWS = 12  # at most, each of three times as many paths as are wanted
 
 
 @dataclass
-class Contest:
+class AdversarialBuffer:
     """What the loop accumulates: the sampled pairs, and the navigator's mean loss in each round."""
 
     pairs: list[Examples] = field(default_factory=list)
@@ -42,7 +42,7 @@ class Contest:
 
 
 def adversarial_round(
-    propose: Proposer, describe: Describer, loss: NavigatorLoss, layout: Layout, contest: Contest, batch: int
+    propose: Proposer, describe: Describer, loss: NavigatorLoss, layout: Layout, contest: AdversarialBuffer, batch: int
 ) -> tuple[Tensor, Tensor]:
     """Play one round. Returns the navigator's loss and the sampler's, each to be minimised."""
     start, paths, log_probability = draw_paths(propose, layout, batch)  # line 12
@@ -57,7 +57,7 @@ def adversarial_round(
     return losses.mean(), sampler_loss  # lines 16 and 17
 
 
-def draw_paths(propose: Proposer, layout: Layout, count: int) -> tuple[Walk, Tensor, Tensor]:
+def draw_paths(propose: Proposer, layout: Layout, count: int) -> tuple[PanoramicEnv, Tensor, Tensor]:
     """Walkers, their shortest paths (section 3.4), and the log-probabilities of the paths that those came from.
 
     Equal shares have 4, 5 and 6 moves, whoever proposes them, and a path that straightening shortens is passed over.
@@ -79,13 +79,13 @@ def draw_paths(propose: Proposer, layout: Layout, count: int) -> tuple[Walk, Ten
     # Without it, a baseline that lags behind the rewards would teach the sampler to be passed over.
     is_good = faults == faults.amin(dim=0)
     condition = ((log_probabilities.view_as(faults) * is_good).sum(dim=0) / is_good.sum(dim=0))[kept % len(kinds)]
-    return Walk.begin(layout.world, nodes[kept], yaws[kept]), paths, log_probabilities[kept] - condition
+    return PanoramicEnv.begin(layout.world, nodes[kept], yaws[kept]), paths, log_probabilities[kept] - condition
 
 
 def random_paths(layout: Layout) -> Proposer:
     """The control, as in Speaker-Follower: any shortest path of the right length is as likely as any other."""
 
-    def propose(start: Walk, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    def propose(start: PanoramicEnv, lengths: Tensor) -> tuple[Tensor, Tensor]:
         ends = layout.shortest.draw_ends(start.node, lengths)
         return torch.stack([start.node, ends], dim=1), torch.zeros_like(start.yaw)
 

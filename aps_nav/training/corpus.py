@@ -19,9 +19,9 @@ from aps_nav.errors import ApsError
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
-from aps_nav.models.config import ModelConfig, Senses
-from aps_nav.models.scenery import ROOM_TYPES
-from aps_nav.models.world import World
+from aps_nav.models.config import ModelConfig, ObservationSpec
+from aps_nav.models.graph_batch import GraphBatch
+from aps_nav.models.step_features import ROOM_TYPES
 from aps_nav.training.examples import Examples
 from aps_nav.training.settings import Settings
 from aps_nav.training.teachers import ShortestPaths
@@ -40,10 +40,10 @@ _FUNCTION_WORDS = frozenset(
 class Layout:
     """The buildings with one set of graphs."""
 
-    world: World
+    world: GraphBatch
     shortest: ShortestPaths
 
-    def seen_as(self, other: World) -> "Layout":
+    def seen_as(self, other: GraphBatch) -> "Layout":
         """The same graphs, with another world's evidence."""
         world = replace(self.world, views=other.views, mentions=other.mentions, coverage=other.coverage)
         return replace(self, world=world)
@@ -64,7 +64,7 @@ class Corpus:
     rooms: Tensor  # (N,) each node's kind of room, or NO_ROOM
 
     @property
-    def world(self) -> World:
+    def world(self) -> GraphBatch:
         """The buildings as they are."""
         return self.layouts[0].world
 
@@ -91,7 +91,7 @@ def load_corpus(
     goals = [goal for goal in goals if goal.scan in sites and len(goal.path) > 1]
     for episode in (*episodes, *goals):
         _check_path(episode, sites[episode.scan])
-    senses = Senses("features", features.channels, backbone=features.backbone) if features else None
+    senses = ObservationSpec("features", features.channels, backbone=features.backbone) if features else None
     return lay_out(sites, episodes, goals, read_rooms(data), senses, settings, device)
 
 
@@ -100,7 +100,7 @@ def lay_out(
     episodes: Sequence[Episode],
     goals: Sequence[Episode],
     labels: Mapping[str, Mapping[str, int]],
-    senses: Senses | None,
+    senses: ObservationSpec | None,
     settings: Settings,
     device: torch.device,
 ) -> Corpus:
@@ -109,8 +109,8 @@ def lay_out(
     buildings = list(sites.values())
     if senses is None:
         landmarks = _choose_landmarks(buildings, vocabulary, settings.landmark_words)
-        senses = Senses("landmarks", len(landmarks), landmarks)
-    world = World.of_sites(buildings, senses, vocabulary.numbers.keys() - _FUNCTION_WORDS).to(device)
+        senses = ObservationSpec("landmarks", len(landmarks), landmarks)
+    world = GraphBatch.of_sites(buildings, senses, vocabulary.numbers.keys() - _FUNCTION_WORDS).to(device)
     layouts, chance = [Layout(world, ShortestPaths(buildings, world))], random.Random(settings.seed)
     for _ in range(_THIN_LAYOUTS if settings.thinned else 0):
         thin = [thinned(building, chance) for building in buildings]

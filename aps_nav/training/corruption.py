@@ -7,8 +7,8 @@ import torch
 
 from aps_nav.datasets import camera_grade
 from aps_nav.datasets.captions import BLEND
-from aps_nav.models.config import Senses
-from aps_nav.models.world import UNSEEN, World
+from aps_nav.models.config import ObservationSpec
+from aps_nav.models.graph_batch import UNSEEN, GraphBatch
 
 _BLIND, _POOR = 0.04, 0.3  # shares of the buildings; the rest keep their captions
 _OTHER_WORDS = (-0.8, 0.8)  # in a poor building: the share of the words that it can see, beside the easiest;
@@ -20,7 +20,7 @@ _EASY_WORDS = 0.95  # the share of the easiest words that it can see
 _IN_SIGHT = 0.3  # evidence above this is more than a mention in the top row
 
 
-def corrupt(world: World, senses: Senses) -> World:
+def corrupt(world: GraphBatch, senses: ObservationSpec) -> GraphBatch:
     """A world in which some buildings, drawn at random, have poor evidence or none."""
     if senses.kind != "landmarks":
         return world

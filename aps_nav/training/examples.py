@@ -11,9 +11,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from aps_nav.datasets.episodes import Episode
 from aps_nav.language.vocabulary import END, PAD, Vocabulary
+from aps_nav.models.graph_batch import NOWHERE, GraphBatch
 from aps_nav.models.sampler import count_moves
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import NOWHERE, World
+from aps_nav.models.walk import PanoramicEnv
 
 MAX_TRAINING_TOKENS = 80
 
@@ -30,7 +30,7 @@ class Examples:
 
     @classmethod
     def of_episodes(
-        cls, episodes: Sequence[Episode], world: World, scans: Sequence[str], vocabulary: Vocabulary
+        cls, episodes: Sequence[Episode], world: GraphBatch, scans: Sequence[str], vocabulary: Vocabulary
     ) -> "Examples":
         """Tensorise episodes. `scans` names the sites of `world`, in order."""
         nodes = dict(zip(scans, world.nodes, strict=True))
@@ -75,11 +75,13 @@ class Examples:
         by_length = rows[self._lengths[rows].argsort(stable=True)]
         return self[by_length.view(_LENGTH_CLASSES, count)[torch.randint(_LENGTH_CLASSES, ())]]
 
-    def walk(self, world: World) -> Walk:
+    def walk(self, world: GraphBatch) -> PanoramicEnv:
         """Walkers at the starts of the paths."""
-        return Walk.begin(world, self.paths[:, 0], self.yaw)
+        return PanoramicEnv.begin(world, self.paths[:, 0], self.yaw)
 
-    def varied(self, world: World, mirror: Tensor, unmapped: float, mirrored: float = 0.5) -> tuple[Walk, Tensor]:
+    def varied(
+        self, world: GraphBatch, mirror: Tensor, unmapped: float, mirrored: float = 0.5
+    ) -> tuple[PanoramicEnv, Tensor]:
         """Walkers and their tokens. A share are `mirrored`, and a share `unmapped`.
 
         `mirror` maps each token to its mirror image.
@@ -89,10 +91,10 @@ class Examples:
         return walk, torch.where(walk.mirrored[:, None], mirror[self.tokens], self.tokens)
 
 
-def random_starts(world: World, count: int) -> Walk:
+def random_starts(world: GraphBatch, count: int) -> PanoramicEnv:
     """Walkers at random observed nodes that have an edge, facing anywhere."""
     nodes = torch.multinomial((world.observed & (world.degrees > 0)).float(), count, replacement=True)
-    return Walk.begin(world, nodes, torch.rand(count, device=world.device) * 2 * torch.pi)
+    return PanoramicEnv.begin(world, nodes, torch.rand(count, device=world.device) * 2 * torch.pi)
 
 
 def path_ends(paths: Tensor) -> Tensor:

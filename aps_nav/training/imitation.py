@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from aps_nav.models.graph_batch import NOWHERE
 from aps_nav.models.layers import sample
 from aps_nav.models.policy import Policy
 from aps_nav.models.syncs import can_end, rows_to_do
-from aps_nav.models.walk import Teacher, Walk
-from aps_nav.models.world import NOWHERE
+from aps_nav.models.walk import PanoramicEnv, Teacher
 
 _WORTH_DROPPING = 0.05  # finished episodes leave the batch once they are this share of it
 
@@ -35,7 +35,9 @@ class Losses:
         return self.totals.detach() / self.stays.clamp_min(1)
 
 
-def navigation_loss(policy: Policy, walk: Walk, tokens: Tensor, teacher: Teacher, student_forcing: float) -> Losses:
+def navigation_loss(
+    policy: Policy, walk: PanoramicEnv, tokens: Tensor, teacher: Teacher, student_forcing: float
+) -> Losses:
     """The cross-entropy with the teacher's actions.
 
     A share `student_forcing` of the walkers take actions sampled from the policy, and the rest take the teacher's.

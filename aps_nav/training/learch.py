@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aps_nav.directions.costs import GROUPS, Cost, Split
+from aps_nav.directions.costs import GROUPS, Cost, TreeNode
 from aps_nav.directions.demonstration import Contrast, Demonstration
 from aps_nav.directions.features import Features
 from aps_nav.errors import ApsError
@@ -94,7 +94,9 @@ def fit_trees(
         ]
         for name in GROUPS:
             own = [row for row in rows if row.group == name]
-            if own and isinstance(tree := _regress(own, schedule, schedule.shrinkage / math.sqrt(1 + number)), Split):
+            if own and isinstance(
+                tree := _regress(own, schedule, schedule.shrinkage / math.sqrt(1 + number)), TreeNode
+            ):
                 cost.trees[name].append(tree)
     return cost
 
@@ -128,7 +130,7 @@ def _assign(cost: Cost, keys: Sequence[Key], weights: np.ndarray) -> None:
         cost.weights[name][feature][cue] = round(weight, 5)
 
 
-def _regress(rows: Sequence[_Row], schedule: Schedule, scale: float) -> Split | float:
+def _regress(rows: Sequence[_Row], schedule: Schedule, scale: float) -> TreeNode | float:
     from sklearn.tree import DecisionTreeRegressor
 
     cues, names = sorted({cue for row in rows for cue in row.cues}), sorted({n for row in rows for n in row.values})
@@ -136,10 +138,10 @@ def _regress(rows: Sequence[_Row], schedule: Schedule, scale: float) -> Split | 
     regressor = DecisionTreeRegressor(max_depth=schedule.depth, min_samples_leaf=0.03, random_state=schedule.seed)
     tree = regressor.fit(table, [row.sign for row in rows]).tree_
 
-    def node(at: int) -> Split | float:
+    def node(at: int) -> TreeNode | float:
         if (column := int(tree.feature[at])) < 0:
             return round(scale * float(tree.value[at].item()), 5)
         children = node(tree.children_left[at]), node(tree.children_right[at])
-        return Split([*cues, *names][column], column < len(cues), round(float(tree.threshold[at]), 5), *children)
+        return TreeNode([*cues, *names][column], column < len(cues), round(float(tree.threshold[at]), 5), *children)
 
     return node(0)

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from aps_nav.models.atlas import Atlas
+from aps_nav.models.edge_adapter import EdgeAdapter
+from aps_nav.models.graph_batch import NOWHERE, STOP
 from aps_nav.models.policy import Policy
-from aps_nav.models.walk import Teacher, Walk
-from aps_nav.models.world import NOWHERE, STOP
+from aps_nav.models.walk import PanoramicEnv, Teacher
 
 _AXES, _AXIS_SCALE = 24, 0.3  # the parts of a gist, and their spread beside its constant
 _SHRINKAGE = 2.0  # the inverse variance of a weight, before any example
@@ -18,7 +18,7 @@ _ROUNDS, _RATE = 40, 0.08
 
 
 @dataclass(frozen=True)
-class Choices:
+class MoveChoices:
     """n steps of taught walks: what the policy made of each, and what was right."""
 
     logits: Tensor  # (n, actions)
@@ -28,7 +28,7 @@ class Choices:
 
 
 @torch.no_grad()
-def record_choices(policy: Policy, walk: Walk, tokens: Tensor, teacher: Teacher) -> Iterator[Choices]:
+def record_choices(policy: Policy, walk: PanoramicEnv, tokens: Tensor, teacher: Teacher) -> Iterator[MoveChoices]:
     """Walk as the teacher says, and yield each step."""
     memory, walk = policy.read(tokens), policy.embody(walk)
     for _ in range(walk.MAX_STEPS):
@@ -37,11 +37,11 @@ def record_choices(policy: Policy, walk: Walk, tokens: Tensor, teacher: Teacher)
         if not counts.any():
             return
         logits, memory = policy.consider(memory, walk)
-        yield Choices(logits[counts], walk.action_keys[counts], memory.focus[counts], taught[counts])
+        yield MoveChoices(logits[counts], walk.action_keys[counts], memory.focus[counts], taught[counts])
         memory, walk = memory.after(taught), walk.step(taught)
 
 
-def fit_atlas(steps: list[Choices]) -> Atlas:
+def fit_atlas(steps: list[MoveChoices]) -> EdgeAdapter:
     """The likeliest atlas. The problem is convex, so every example can be used many times without overfitting.
 
     The speaker's texts are vaguer than people's, which would make the policy unsure and late to stop. A temperature
@@ -55,7 +55,7 @@ def fit_atlas(steps: list[Choices]) -> Atlas:
     centre = focus.mean(dim=0)
     variances, axes = (each[..., -_AXES:] for each in torch.linalg.eigh((focus - centre).T.cov(correction=0)))
     axes = _AXIS_SCALE * axes / variances.clamp_min(1e-6).sqrt()
-    atlas = Atlas(known, axes.new_zeros(len(known), 1 + axes.shape[1]), centre, axes)
+    atlas = EdgeAdapter(known, axes.new_zeros(len(known), 1 + axes.shape[1]), centre, axes)
 
     gists, offered, stops = atlas.gist(focus)[rows], logits[rows, actions], (actions == STOP)[:, None]
     table, stopping, warmth = (each.clone().requires_grad_() for each in (atlas.table, atlas.table[0], centre[0] * 0))

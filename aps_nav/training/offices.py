@@ -26,7 +26,7 @@ Cell = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Errand:
+class OfficeRoute:
     """A text, and the path that it describes. A `yaw` of None is unknown."""
 
     site: Site
@@ -35,7 +35,7 @@ class Errand:
     yaw: float | None
 
 
-def make_errand(seed: int) -> Errand:
+def make_route(seed: int) -> OfficeRoute:
     """A new office, with a route of up to four legs through it."""
     chance = random.Random(seed)
     graph = _corridors(chance)
@@ -63,7 +63,7 @@ class _Writer:
         self._chance, self._graph, self._path = chance, graph, path
         self._unused, self._tags = chance.sample(_THINGS, len(_THINGS)), list[Tag]()
 
-    def write(self, legs: list[list[Cell]]) -> Errand:
+    def write(self, legs: list[list[Cell]]) -> OfficeRoute:
         chance, sentences, ahead = self._chance, [], _ahead(legs[0])
         yaw: float | None = float(np.arctan2(ahead[1], ahead[0]))
         if chance.random() < 0.3:
@@ -83,7 +83,7 @@ class _Writer:
         for (a, b), (c, d) in self._graph.edges:
             site.add_edge(f"{a},{b}", f"{c},{d}")
         site.tags = self._tags
-        return Errand(site, ". ".join(sentences) + ".", [f"{x},{y}" for x, y in self._path], yaw)
+        return OfficeRoute(site, ". ".join(sentences) + ".", [f"{x},{y}" for x, y in self._path], yaw)
 
     def _turn(self, leg: list[Cell], following: list[Cell]) -> str:
         chance, ahead, after = self._chance, _ahead(leg), _ahead(following)

@@ -8,11 +8,11 @@ from torch.nn import functional
 
 from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.models.aligner import Aligner
+from aps_nav.models.graph_batch import NOWHERE
 from aps_nav.models.sampler import count_moves
-from aps_nav.models.scenery import Scenery, Surveyor
+from aps_nav.models.step_features import StepEncoder, StepFeatures
 from aps_nav.models.tree import Tree
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import NOWHERE
+from aps_nav.models.walk import PanoramicEnv
 from aps_nav.training.corpus import NO_ROOM, Layout
 from aps_nav.training.examples import path_ends
 
@@ -52,7 +52,7 @@ class _Rivals:
 
 
 def ranking_loss(
-    aligner: Aligner, layout: Layout, rooms: Tensor, walk: Walk, paths: Tensor, tokens: Tensor, columns: Tensor
+    aligner: Aligner, layout: Layout, rooms: Tensor, walk: PanoramicEnv, paths: Tensor, tokens: Tensor, columns: Tensor
 ) -> Tensor:
     """The mean cross-entropy with the true end, and with any end that is a success. `paths` must be shortest ones.
 
@@ -61,7 +61,7 @@ def ranking_loss(
     shortest, rivals = layout.shortest, _Rivals(paths, walk.unmapped)
     tree = Tree.grow(walk, shortest.predecessors(paths), rivals)
     tree = replace(tree, seen=tree.seen & rivals.seen, surrounded=tree.surrounded & ~walk.unmapped[tree.walkers])
-    scenery = Scenery.of(tree)
+    scenery = StepFeatures.of(tree)
     scores, glances = aligner(aligner.read(tokens), scenery, scenery.matches(columns))
     scores = scores - rivals.chances.log()  # so that the sample stands for the whole tree
 
@@ -77,7 +77,7 @@ def ranking_loss(
     return (everything - sum(wanted) / len(wanted)).mean() + room_loss(aligner.surveyor, tree, glances, rooms)
 
 
-def room_loss(surveyor: Surveyor, tree: Tree, glances: Tensor, rooms: Tensor) -> Tensor:
+def room_loss(surveyor: StepEncoder, tree: Tree, glances: Tensor, rooms: Tensor) -> Tensor:
     """The side task of naming the kind of room at each step that was seen."""
     logits, labels = surveyor.guess_rooms(glances).float(), rooms[tree.nodes].masked_fill(~tree.seen, NO_ROOM)
     losses = functional.cross_entropy(logits, labels, ignore_index=NO_ROOM, reduction="none")

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from aps_nav.datasets.episodes import Episode, by_scan
-from aps_nav.datasets.stata import Direction, Floor
+from aps_nav.datasets.graph_robot import MatterportRobot
+from aps_nav.datasets.stata import Direction, StataFloor
 from aps_nav.directions.costs import Cost
 from aps_nav.directions.demonstration import Demonstration, Loss
 from aps_nav.directions.lessons import wording
@@ -24,9 +25,8 @@ from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
 from aps_nav.training.learch import Schedule, fit_linear, fit_trees
-from aps_nav.training.offices import Errand, make_errand
-from aps_nav.training.searching import Trip, learn_policy
-from aps_sim.robot import MatterportRobot
+from aps_nav.training.offices import OfficeRoute, make_route
+from aps_nav.training.searching import SearchEpisode, learn_policy
 
 STATA_LOSS = Loss(tolerance=10.0)  # a shortest path is only roughly the way that a writer meant
 OFFICE_LOSS = Loss(tolerance=3.0, margin=2.0, noise=1.0)
@@ -49,7 +49,7 @@ class Course:
 
 
 def train_reader(
-    floors: Sequence[Floor],
+    floors: Sequence[StataFloor],
     episodes: Sequence[Episode],
     read_building: Callable[[str], Site],
     course: Course,
@@ -69,7 +69,7 @@ def train_reader(
         Demonstration(terrains[floor.name], reader.steps(d.text), floor.shortest_path(d), None, STATA_LOSS)
         for floor, d in pairs
     ]
-    errands = [make_errand(seed) for seed in range(course.offices)]
+    errands = [make_route(seed) for seed in range(course.offices)]
     for errand in errands[::2]:
         steps = reader.steps(errand.text)
         shown.append(Demonstration(Terrain(errand.site), steps, errand.path, errand.yaw, OFFICE_LOSS))
@@ -88,17 +88,17 @@ def train_reader(
     return reader
 
 
-def trips_of(pairs: Iterable[tuple[Floor, Direction]]) -> list[Trip]:
+def trips_of(pairs: Iterable[tuple[StataFloor, Direction]]) -> list[SearchEpisode]:
     """Each direction, for a simulated robot whose camera reports the tags that are in sight of it."""
     seen: dict[tuple[str, str], Observation] = {}
 
-    def eye(floor: Floor, viewpoint: str, yaw: float) -> Observation:
+    def eye(floor: StataFloor, viewpoint: str, yaw: float) -> Observation:
         if (floor.name, viewpoint) not in seen:
             seen[floor.name, viewpoint] = tags_in_sight(floor.site, viewpoint)
         return seen[floor.name, viewpoint]
 
     return [
-        Trip(
+        SearchEpisode(
             direction.text,
             partial(MatterportRobot, floor.site, partial(eye, floor), floor.viewpoints[direction.start], 0.0),
             floor.site,
@@ -110,14 +110,16 @@ def trips_of(pairs: Iterable[tuple[Floor, Direction]]) -> list[Trip]:
     ]
 
 
-def trip_of(errand: Errand) -> Trip:
+def trip_of(errand: OfficeRoute) -> SearchEpisode:
     """The same for an errand in a made-up office."""
 
     def eye(viewpoint: str, yaw: float) -> Observation:
         return tags_in_sight(errand.site, viewpoint)
 
     spawn = partial(MatterportRobot, errand.site, eye, errand.path[0], errand.yaw or 0.0)
-    return Trip(errand.text, spawn, errand.site, errand.path[-1], OFFICE_LOSS.tolerance, errand.yaw is not None)
+    return SearchEpisode(
+        errand.text, spawn, errand.site, errand.path[-1], OFFICE_LOSS.tolerance, errand.yaw is not None
+    )
 
 
 def tags_in_sight(site: Site, viewpoint: str) -> Observation:

@@ -8,12 +8,12 @@ from torch import Tensor
 
 from aps_nav.models.checkpoint import Models
 from aps_nav.training.corpus import Layout
-from aps_nav.training.lessons import Lessons
+from aps_nav.training.objectives import Objectives
 from aps_nav.training.settings import Settings
 
 
 @dataclass(frozen=True)
-class Stage:
+class TrainingStage:
     """`steps` batches, a share `thin` on thinned graphs. `losses` gives one loss for each model named in `rates`."""
 
     name: str
@@ -23,24 +23,26 @@ class Stage:
     thin: float = 0.0
 
 
-def recipe(lessons: Lessons, settings: Settings, models: Models, only: Sequence[str]) -> list[Stage]:
+def recipe(lessons: Objectives, settings: Settings, models: Models, only: Sequence[str]) -> list[TrainingStage]:
     """The stages in order, or `only` some. The one named "frozen" is an experiment, and runs only if it is named."""
     steps, thin, brisk = settings.steps, settings.thinned, settings.ranking_learning_rate
     rate, gentle = {"follower": settings.learning_rate}, {"follower": settings.fine_tune_learning_rate}
     rival, trial = {"sampler": settings.sampler_learning_rate}, {"follower": settings.reinforcement_learning_rate}
     loop = (gentle | rival, lessons.compete) if settings.paths == "aps" else (gentle, lessons.follow_random_paths)
     stages = [
-        Stage("follower", steps.follower, rate, lessons.follow_humans, thin / 2),  # line 6
-        Stage("speaker", steps.speaker, {"speaker": brisk}, lessons.speak, thin),  # line 7
-        Stage("sampler", steps.sampler, {"sampler": settings.learning_rate}, lessons.imitate_paths),  # line 8
-        Stage("adversarial", steps.adversarial, *loop),  # lines 11 to 19
-        Stage("augmented", steps.augmented, rate, lessons.follow_samples, thin / 2),  # line 21
-        Stage("fine_tune", steps.fine_tune, gentle, lessons.follow_humans, thin / 2),  # line 22
-        Stage("reinforce", steps.reinforce * models.follower.IS_REINFORCED, trial, lessons.reinforce),
+        TrainingStage("follower", steps.follower, rate, lessons.follow_humans, thin / 2),  # line 6
+        TrainingStage("speaker", steps.speaker, {"speaker": brisk}, lessons.speak, thin),  # line 7
+        TrainingStage("sampler", steps.sampler, {"sampler": settings.learning_rate}, lessons.imitate_paths),  # line 8
+        TrainingStage("adversarial", steps.adversarial, *loop),  # lines 11 to 19
+        TrainingStage("augmented", steps.augmented, rate, lessons.follow_samples, thin / 2),  # line 21
+        TrainingStage("fine_tune", steps.fine_tune, gentle, lessons.follow_humans, thin / 2),  # line 22
+        TrainingStage("reinforce", steps.reinforce * models.follower.IS_REINFORCED, trial, lessons.reinforce),
         *(
-            Stage(f"aligner {i + 1}", steps.aligner, {f"aligners.{i}": brisk}, partial(lessons.rank, aligner), thin)
+            TrainingStage(
+                f"aligner {i + 1}", steps.aligner, {f"aligners.{i}": brisk}, partial(lessons.rank, aligner), thin
+            )
             for i, aligner in enumerate(models.aligners)
         ),
     ]
-    frozen = Stage("frozen", steps.adversarial, rival, lessons.provoke)
+    frozen = TrainingStage("frozen", steps.adversarial, rival, lessons.provoke)
     return [stage for stage in (*stages, frozen) if stage.name in only] if only else stages

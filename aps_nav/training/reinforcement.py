@@ -10,13 +10,19 @@ from aps_nav.models.policy import Policy
 from aps_nav.models.precision import in_float32
 from aps_nav.models.speaker import Speaker
 from aps_nav.models.syncs import can_end
-from aps_nav.models.walk import Walk
+from aps_nav.models.walk import PanoramicEnv
 from aps_nav.training.settings import Rewards
 from aps_nav.training.teachers import ShortestPaths
 
 
 def reinforcement_loss(
-    policy: Policy, critic: Speaker, shortest: ShortestPaths, start: Walk, tokens: Tensor, goals: Tensor, how: Rewards
+    policy: Policy,
+    critic: Speaker,
+    shortest: ShortestPaths,
+    start: PanoramicEnv,
+    tokens: Tensor,
+    goals: Tensor,
+    how: Rewards,
 ) -> Tensor:
     """REINFORCE on one episode from each start, towards `goals` (B,)."""
     memory, walk = policy.read(tokens), policy.embody(start)
@@ -44,6 +50,6 @@ def reinforcement_loss(
 
 
 @torch.no_grad()
-def intrinsic_reward(critic: Speaker, start: Walk, paths: Tensor, tokens: Tensor) -> Tensor:
+def intrinsic_reward(critic: Speaker, start: PanoramicEnv, paths: Tensor, tokens: Tensor) -> Tensor:
     """(B,) the matching critic's probability of a word of the instruction, given the path: their geometric mean."""
     return (-critic(start, paths, tokens) / (tokens != PAD).sum(dim=1)).exp()

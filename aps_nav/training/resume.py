@@ -16,7 +16,7 @@ from safetensors import SafetensorError, safe_open
 from aps_nav.errors import ApsError
 from aps_nav.files import reading, replacing
 from aps_nav.models.checkpoint import Models
-from aps_nav.training.adversarial import Contest
+from aps_nav.training.adversarial import AdversarialBuffer
 from aps_nav.training.corpus import Corpus
 from aps_nav.training.examples import Examples
 from aps_nav.training.settings import Settings
@@ -88,11 +88,11 @@ def inherit(models: Models, path: Path, names: Iterable[str]) -> None:
             models.updates[name] = facts["updates"][name]
 
 
-def read_contest(path: Path, device: torch.device) -> Contest:
+def read_contest(path: Path, device: torch.device) -> AdversarialBuffer:
     """The pairs and the losses that a saved run collected."""
     with _opened(path) as (facts, group):
         tables = {name: value.to(device) for name, value in group("pairs").items()}
-        return Contest([Examples(**tables)] if tables else [], facts["past_losses"])
+        return AdversarialBuffer([Examples(**tables)] if tables else [], facts["past_losses"])
 
 
 @contextmanager

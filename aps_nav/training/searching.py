@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
-from aps_nav.directions.planner import Planner, Task
+from aps_nav.directions.planner import ClauseTask, SegmentPlanner
 from aps_nav.directions.policy import FEATURES, Options
 from aps_nav.directions.reader import Reader
 from aps_nav.mapping.robot import Robot
@@ -30,7 +30,7 @@ Choice = tuple[np.ndarray, np.ndarray]  # the options' features (R, F), and (R,)
 
 
 @dataclass(frozen=True)
-class Trip:
+class SearchEpisode:
     """A text, and a robot that is put down at its start in a building that it knows nothing of."""
 
     text: str
@@ -44,23 +44,23 @@ class Trip:
 class _Wanderer(ClauseNavigator):
     """It goes by the robot's yaw only if the trip has a heading."""
 
-    def __init__(self, reader: Reader, trip: Trip) -> None:
+    def __init__(self, reader: Reader, trip: SearchEpisode) -> None:
         super().__init__(reader, lambda situation, route: "")
         self._trip = trip
 
-    def task(self, text: str, situation: Situation) -> Task:
+    def task(self, text: str, situation: Situation) -> ClauseTask:
         return replace(super().task(text, situation), yaw=situation.yaw if self._trip.has_heading else None)
 
 
 class _Pupil(_Wanderer):
     """It notes the teacher's verdict on every choice. With no policy yet, it does as the teacher would."""
 
-    def __init__(self, reader: Reader, trip: Trip, choices: list[Choice]) -> None:
+    def __init__(self, reader: Reader, trip: SearchEpisode, choices: list[Choice]) -> None:
         super().__init__(reader, trip)
         self._left = nx.single_source_dijkstra_path_length(trip.building.graph, trip.goal)
         self._choices, self._is_led = choices, not reader.learned.policy
 
-    def choose(self, options: Options, planner: Planner) -> int:
+    def choose(self, options: Options, planner: SegmentPlanner) -> int:
         names, known = planner.terrain.segments.names, np.flatnonzero(~planner.terrain.unknown)
         left = np.array([self._left[names[viewpoint]] for viewpoint in options.viewpoints])
         has_arrived = min(self._left[names[viewpoint]] for viewpoint in known) <= _AS_GOOD
@@ -73,13 +73,13 @@ class _Pupil(_Wanderer):
         return super().choose(options, planner)
 
 
-def wander(reader: Reader, trip: Trip) -> Journey:
+def wander(reader: Reader, trip: SearchEpisode) -> Journey:
     """Follow a text with no map."""
     return _drive(_Wanderer(reader, trip), trip)
 
 
 def learn_policy(
-    reader: Reader, trips: Sequence[Trip], rounds: int, report: Callable[[float], None]
+    reader: Reader, trips: Sequence[SearchEpisode], rounds: int, report: Callable[[float], None]
 ) -> dict[str, float]:
     """The trips are shared out among the rounds. The teacher drives the first, and the policy so far the others."""
     choices: list[Choice] = []
@@ -93,7 +93,7 @@ def learn_policy(
     return policy
 
 
-def _drive(navigator: ClauseNavigator, trip: Trip) -> Journey:
+def _drive(navigator: ClauseNavigator, trip: SearchEpisode) -> Journey:
     journey = Journey(trip.text, trip.spawn(), Site())
     list(travel(navigator, [journey], MAX_MOVES))
     return journey

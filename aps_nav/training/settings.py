@@ -7,7 +7,7 @@ import msgspec
 from aps_nav.files import Count, Positive, Share
 from aps_nav.models.config import Sizes
 from aps_nav.models.precision import Precision
-from aps_nav.stack.arguments import ADAPT_STEPS
+from aps_nav.settings import ADAPT_STEPS
 from aps_nav.training.learner import Optimizer
 
 Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]

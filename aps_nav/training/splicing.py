@@ -9,10 +9,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from aps_nav.geometry import wrap
 from aps_nav.language.vocabulary import END, PAD, Vocabulary
+from aps_nav.models.graph_batch import NOWHERE, GraphBatch
 from aps_nav.models.precision import in_float32
 from aps_nav.models.speaker import Speaker
 from aps_nav.models.tree import Tree
-from aps_nav.models.world import NOWHERE, World
 from aps_nav.training.examples import Examples
 
 _BREAKS = (".", ",", "then")
@@ -25,7 +25,7 @@ _Row = tuple[list[int], float, list[int]]  # nodes, the yaw at the start, and to
 
 
 @in_float32()
-def cut(examples: Examples, world: World, speaker: Speaker, vocabulary: Vocabulary) -> Examples | None:
+def cut(examples: Examples, world: GraphBatch, speaker: Speaker, vocabulary: Vocabulary) -> Examples | None:
     """The beginnings and the ends of examples, parted where the speaker is sure of the step at a break in the text."""
     breaks = {vocabulary.numbers.get(word) for word in _BREAKS}
     pieces: list[_Row] = []
@@ -44,7 +44,7 @@ def cut(examples: Examples, world: World, speaker: Speaker, vocabulary: Vocabula
     return _examples(pieces, world)
 
 
-def join(examples: Examples, world: World, vocabulary: Vocabulary) -> Examples | None:
+def join(examples: Examples, world: GraphBatch, vocabulary: Vocabulary) -> Examples | None:
     """Each pair of examples of which the second begins where the first ends, and facing much the same way."""
     rows, starting = _rows(examples), defaultdict(list)
     for row in rows:
@@ -67,7 +67,7 @@ def _rows(examples: Examples) -> list[_Row]:
     ]
 
 
-def _examples(rows: list[_Row], world: World) -> Examples | None:
+def _examples(rows: list[_Row], world: GraphBatch) -> Examples | None:
     def table(lists: list[list[int]], padding: int) -> Tensor:
         return pad_sequence(list(map(torch.tensor, lists)), batch_first=True, padding_value=padding).to(world.device)
 

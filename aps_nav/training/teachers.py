@@ -11,10 +11,10 @@ from torch.nn import functional
 
 from aps_nav.graphs import adjacency_matrix
 from aps_nav.mapping.site import Site
+from aps_nav.models.graph_batch import NOWHERE, GraphBatch
 from aps_nav.models.sampler import MAX_MOVES
 from aps_nav.models.tree import Predecessors
-from aps_nav.models.walk import Teacher, Walk
-from aps_nav.models.world import NOWHERE, World
+from aps_nav.models.walk import PanoramicEnv, Teacher
 from aps_nav.training.examples import path_ends
 
 
@@ -27,7 +27,7 @@ def along(paths: Tensor) -> Teacher:
     following = functional.pad(paths[:, 1:], (0, 1), value=NOWHERE)
     following = torch.where(following == NOWHERE, paths, following)
 
-    def teach(walk: Walk) -> Tensor:
+    def teach(walk: PanoramicEnv) -> Tensor:
         own = paths[walk.episodes]
         onward = following[walk.episodes].masked_fill(own != walk.node[:, None], NOWHERE).amax(dim=1)
         beside = (own[:, :, None] == walk.targets[:, None]).any(dim=2) & (own != NOWHERE)
@@ -40,7 +40,7 @@ def along(paths: Tensor) -> Teacher:
 class ShortestPaths:
     """Shortest paths in the training buildings. Adaptation to a new building never uses these."""
 
-    def __init__(self, sites: Sequence[Site], world: World) -> None:
+    def __init__(self, sites: Sequence[Site], world: GraphBatch) -> None:
         hops = np.full((len(world.names), max(map(len, sites))), NOWHERE, np.int32)
         metres = np.full(hops.shape, np.inf, np.float32)
         for site, nodes in zip(sites, world.nodes, strict=True):
@@ -58,7 +58,7 @@ class ShortestPaths:
         """Teach the shortest way to the end of each path, from wherever a walker has strayed to."""
         columns = self._column[path_ends(paths)]
 
-        def teach(walk: Walk) -> Tensor:
+        def teach(walk: PanoramicEnv) -> Tensor:
             hops = self._hops[walk.node, columns[walk.episodes]]
             return torch.where(hops == NOWHERE, walk.node, hops)
 

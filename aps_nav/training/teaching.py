@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from aps_nav.directions.lessons import SAME_SPOT, Lesson, Lessons
-from aps_nav.directions.planner import Planner, Task
+from aps_nav.directions.planner import ClauseTask, SegmentPlanner
 from aps_nav.directions.reader import Reader
 from aps_nav.directions.terrain import Terrain
 from aps_nav.errors import ApsError
@@ -20,9 +20,9 @@ from aps_nav.language.task import Follow, Go, Reference, Step
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.naming import set_tags
 from aps_nav.mapping.site import LESSONS, Site, Tag
-from aps_nav.planning.approach import Approach
 from aps_nav.planning.courses import length_of
 from aps_nav.planning.objections import to_task
+from aps_nav.space.joining import GraphJoiner
 from aps_nav.training.wording import is_learnable, learn_wording
 
 MAX_LESSONS = 100
@@ -52,7 +52,7 @@ def teach(site: Site, reader: Reader, text: str, path: Sequence[Point], yaw: flo
     if yaw is not None and not math.isfinite(yaw):
         raise ApsError(f"the yaw must be finite, not {yaw}")
     lesson, terrain = Lesson(text.encode(errors="replace").decode(), _thinned(path), yaw), Terrain(site)
-    route = _route(lesson, site, Approach(site))
+    route = _route(lesson, site, GraphJoiner(site))
     if len(route) < 2:
         raise ApsError("the path does not leave its first viewpoint, so there is nothing to learn")
     match steps:
@@ -65,7 +65,9 @@ def teach(site: Site, reader: Reader, text: str, path: Sequence[Point], yaw: flo
     lessons, number = _learn(draft, terrain, reader, [*before.shown, lesson]), len(before.shown)
     news = [f"lesson {number + 1} is learned"]
     if number in lessons.usable:
-        planner = Planner(terrain, Task(text, reader.steps(text), route[0], yaw), reader.cost(terrain), lessons)
+        planner = SegmentPlanner(
+            terrain, ClauseTask(text, reader.steps(text), route[0], yaw), reader.cost(terrain), lessons
+        )
         miss = math.dist(terrain.segments.positions[planner.best_end()][:2], lesson.path[-1])
         news.append(f"its sentence now ends {miss:.1f} m from where it was shown")
     elif lesson.place:
@@ -113,7 +115,7 @@ def _place_named(
 
 
 def _learn(site: Site, terrain: Terrain, reader: Reader, shown: list[Lesson]) -> Lessons:
-    approach, routes = Approach(site), {}
+    approach, routes = GraphJoiner(site), {}
     for number, lesson in enumerate(shown):
         with contextlib.suppress(ApsError):  # the map has changed under it
             routes[number] = _route(lesson, site, approach)
@@ -134,7 +136,7 @@ def _thinned(path: Sequence[Point]) -> list[Point]:
     return [(round(float(x), 3), round(float(y), 3)) for x, y in [*kept, path[-1]]]
 
 
-def _route(lesson: Lesson, site: Site, approach: Approach) -> list[str]:
+def _route(lesson: Lesson, site: Site, approach: GraphJoiner) -> list[str]:
     """The viewpoints along a lesson's path."""
     stops = [approach.join(point, "the path's point")[0] for point in lesson.path]
     route = stops[:1]

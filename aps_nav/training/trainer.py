@@ -14,13 +14,13 @@ from aps_nav.models.checkpoint import Models
 from aps_nav.models.config import ModelConfig
 from aps_nav.models.precision import mixed
 from aps_nav.models.ranks import ALONE, Ranks
-from aps_nav.models.scenery import Words
-from aps_nav.training.adversarial import Contest
+from aps_nav.models.step_features import WordEmbedding
+from aps_nav.training.adversarial import AdversarialBuffer
 from aps_nav.training.corpus import Corpus, Layout
 from aps_nav.training.corruption import corrupt
 from aps_nav.training.learner import Learner, seed_step
-from aps_nav.training.lessons import Lessons
-from aps_nav.training.recipe import Stage, recipe
+from aps_nav.training.objectives import Objectives
+from aps_nav.training.recipe import TrainingStage, recipe
 from aps_nav.training.settings import Settings
 
 _CORRUPTION_PERIOD = 80  # steps between fresh draws of the spoiled evidence
@@ -31,7 +31,7 @@ _WORD_SCALE = 0.5  # the spread of a word vector's entries
 class Report:
     """One finished step."""
 
-    stage: Stage
+    stage: TrainingStage
     step: int
     loss: float
 
@@ -58,9 +58,9 @@ class Trainer:
         self.models = Models(config_of(corpus, settings))
         self._set_word_vectors(word_vectors)
         self.models.to(corpus.world.device)
-        self.contest = Contest(ranks=ranks)
+        self.contest = AdversarialBuffer(ranks=ranks)
         self.done = 0  # steps, over all stages
-        self.stages = recipe(Lessons(corpus, settings, self.models, self.contest), settings, self.models, only)
+        self.stages = recipe(Objectives(corpus, settings, self.models, self.contest), settings, self.models, only)
         self.learners = {
             f"{stage.name}.{name}": Learner(
                 self.models.get_submodule(name), rate, stage.steps, settings.weight_decay, settings.optimizer
@@ -76,7 +76,7 @@ class Trainer:
             yield from self.run_stage(stage, self.done - first)
             first += stage.steps
 
-    def run_stage(self, stage: Stage, first_step: int = 0) -> Iterator[Report]:
+    def run_stage(self, stage: TrainingStage, first_step: int = 0) -> Iterator[Report]:
         """One stage. It depends on the others only through the models that it reads."""
         learners = [self.learners[f"{stage.name}.{name}"] for name in stage.rates]
         layouts: list[Layout] = [] if self.settings.spoiled else self.corpus.layouts
@@ -122,5 +122,5 @@ class Trainer:
             table[known] = nn.functional.normalize(components).float() * size**0.5
         self.models.follower.words.weight.copy_(_WORD_SCALE * table)
         for module in self.models.modules():
-            if isinstance(module, Words):
+            if isinstance(module, WordEmbedding):
                 module.vectors.copy_(_WORD_SCALE * table)

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import Episode, by_scan
+from aps_nav.datasets.graph_robot import Eye, MatterportRobot, first_pose
 from aps_nav.evaluation.follow import follow, pre_explore
 from aps_nav.evaluation.results import Result
 from aps_nav.models.checkpoint import Models
 from aps_nav.models.devices import choose_device
 from aps_nav.planning.planner import Planner
 from aps_nav.planning.planners import make_navigator
-from aps_nav.stack.arguments import EXPLORERS, PLANNERS
+from aps_nav.settings import EXPLORERS, PLANNERS
 from aps_nav.training.settings import Adaptation
-from aps_sim.robot import Eye, MatterportRobot, first_pose
 from aps_sim.sources import Sources
 
 if TYPE_CHECKING:

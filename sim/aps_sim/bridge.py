@@ -9,12 +9,12 @@ from sensor_msgs.msg import Image
 from aps_msgs.action import MoveTo
 from aps_msgs.srv import Locate, Observe, ResetRobot
 from aps_nav.datasets.connectivity import read_graph
+from aps_nav.datasets.graph_robot import MatterportRobot, first_pose
 from aps_nav.errors import ApsError
 from aps_nav.ros import messages, names
 from aps_nav.ros.images import image_message
 from aps_nav.ros.motion import MotionServer, Tick
 from aps_nav.ros.node import StackNode
-from aps_sim.robot import MatterportRobot, first_pose
 from aps_sim.sources import Sources
 
 CAMERA_FRAME = "sim_camera"

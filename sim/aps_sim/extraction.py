@@ -17,7 +17,7 @@ from aps_nav.perception.cameras import decode, pack
 from aps_nav.perception.cutting import cut_for
 from aps_nav.perception.features import view_features
 from aps_nav.perception.source import VIEW_SIZE
-from aps_sim.sources import Camera, Sources
+from aps_sim.sources import PanoramaCamera, Sources
 
 YAW = 0.0  # the views are fixed to the world, so any other would change only how their pixels are resampled
 
@@ -39,6 +39,6 @@ def extract_features(sources: Sources, viewpoints: Sequence[Key], backbone: Back
                 yield view_features(backbone, views.result())
 
 
-def _views(camera: Camera, viewpoint: str, device: torch.device) -> torch.Tensor:
+def _views(camera: PanoramaCamera, viewpoint: str, device: torch.device) -> torch.Tensor:
     """RGB (36, height, width, 3), through a JPEG as in the nodes."""
     return cut_for(device, decode(pack(camera.panorama(viewpoint, YAW), YAW).jpeg), YAW, VIEW_SIZE, np.arange(VIEWS))

@@ -9,13 +9,13 @@ import numpy as np
 from aps_nav.datasets.camera_grade import CameraGrade
 from aps_nav.datasets.captions import Captions, captions_path
 from aps_nav.datasets.features import open_features
+from aps_nav.datasets.graph_robot import Eye
 from aps_nav.errors import ApsError
 from aps_nav.mapping.observation import Observation
 from aps_nav.stack.sources import CAMERAS, choose_source
-from aps_sim.robot import Eye
 
 
-class Camera(Protocol):
+class PanoramaCamera(Protocol):
     """Takes pictures in one building."""
 
     def panorama(self, viewpoint: str, yaw: float) -> np.ndarray:
@@ -39,7 +39,7 @@ class Sources:
         """The source, with "auto" resolved."""
         return choose_source(self.source, bool(self.images), bool(self.features))
 
-    def camera(self, scan: str) -> Camera | None:
+    def camera(self, scan: str) -> PanoramaCamera | None:
         """The building's camera, if the source is one."""
         if self.kind not in CAMERAS or self.images is None:
             return None

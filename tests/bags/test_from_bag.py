@@ -19,7 +19,7 @@ pytest.importorskip("rosbags", reason="needs the extra `bags`")
 from aps_nav.bags.building import drafting, map_drive
 from aps_nav.bags.recording import open_recording
 from aps_nav.bags.rig import find_rig
-from aps_nav.bags.topics import Choices
+from aps_nav.bags.topics import TopicChoices
 from aps_nav.errors import ApsError
 from aps_nav.geometry import VIEW_YAWS, Pose, wrap
 from aps_nav.mapping.storage import SiteStore, read_site
@@ -63,7 +63,7 @@ def restamped(messages, change):
 def mapped(bag, out, **choices):
     """The site, its rig and the warnings."""
     with open_recording(bag) as recording, drafting(out) as store:
-        rig = find_rig(recording, Choices(**choices))
+        rig = find_rig(recording, TopicChoices(**choices))
         warnings = map_drive(recording, rig, RADIUS, store, lambda stage, share: None)
     return read_site(out)[0], rig, warnings
 
@@ -167,7 +167,7 @@ def test_a_second_form_of_the_camera_and_its_depth_are_no_rivals(messages, tmp_p
         (BEGAN, "/depth/image_raw", raw_image(BEGAN, np.zeros((4, 8), np.uint16), "16UC1")),
     ]
     with open_recording(write_bag(tmp_path / "bag", messages + extras)) as recording:
-        assert find_rig(recording, Choices()).camera.topic == IMAGES
+        assert find_rig(recording, TopicChoices()).camera.topic == IMAGES
 
 
 def swap_camera(messages, picture, encoding="rgb8"):
@@ -217,10 +217,10 @@ def test_what_a_bag_lacks_is_named_and_no_site_is_left(cause, messages, site_of,
 
 def test_a_choice_settles_an_ambiguity(messages, tmp_path):
     with open_recording(write_bag(tmp_path / "bag", copied(messages, "/scan", "/rear"))) as recording:
-        rig = find_rig(recording, Choices(scan_topic="rear", pose_topic="odom"))
+        rig = find_rig(recording, TopicChoices(scan_topic="rear", pose_topic="odom"))
         assert (rig.scan_topic, rig.pose_topics) == ("/rear", ["/odom"])
         with pytest.raises(ApsError, match="no LaserScan on /odom; it has /rear, /scan"):
-            find_rig(recording, Choices(scan_topic="/odom"))
+            find_rig(recording, TopicChoices(scan_topic="/odom"))
 
 
 def test_the_command_gives_a_site_that_plans_and_counts_as_explored(tmp_path, capsys):

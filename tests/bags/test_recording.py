@@ -14,7 +14,7 @@ pytest.importorskip("rosbags", reason="needs the extra `bags`")
 from aps_nav.bags.frames import Frames, flatten, stamp_of
 from aps_nav.bags.recording import open_recording
 from aps_nav.bags.rig import find_rig
-from aps_nav.bags.topics import Choices
+from aps_nav.bags.topics import TopicChoices
 from aps_nav.driving.history import are_near
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
@@ -81,7 +81,7 @@ def test_damage_gives_a_message_or_a_rig(sound_file, share, junk):
     at = int(share * len(content))
     damaged.write_bytes(content[:at] + (junk and junk + content[at + len(junk) :]))
     with suppress(ApsError), open_recording(damaged) as recording:
-        assert find_rig(recording, Choices()).scan_topic in recording.kinds
+        assert find_rig(recording, TopicChoices()).scan_topic in recording.kinds
         assert junk or sound_file.suffix == ".db3"
 
 

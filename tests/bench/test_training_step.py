@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from aps_nav.bench import plain_environment, training
-from aps_nav.bench.training import TrainStep
 from aps_nav.models.layers import Eyes
 from aps_nav.models.precision import is_mixed
+from aps_nav.research.bench import plain_environment, training
+from aps_nav.research.bench.training import TrainStep
 from aps_nav.training.examples import Examples
 from support.learning import DEVICES
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from aps_nav.console.board import Board
 from aps_nav.console.requests import Naming
-from aps_nav.console.server import MAX_BODY, MAX_WAITING, Call, Request, serve
+from aps_nav.console.server import MAX_BODY, MAX_WAITING, Call, HttpRequest, serve
 from aps_nav.errors import ApsError
 from support.console import TIMEOUT, post, send
 
@@ -84,8 +84,8 @@ def test_a_body_that_is_no_request_is_refused(server, body):
 def test_stop_gets_through_while_other_commands_hang():
     hanging, release = threading.Semaphore(0), threading.Event()
     calls = {
-        "preview": Call(Request, lambda _: hanging.release() or release.wait(TIMEOUT)),
-        "stop": Call(Request, lambda _: "halted", is_urgent=True),
+        "preview": Call(HttpRequest, lambda _: hanging.release() or release.wait(TIMEOUT)),
+        "stop": Call(HttpRequest, lambda _: "halted", is_urgent=True),
     }
     with closing(serve(0, calls)) as server, ThreadPoolExecutor(MAX_WAITING) as pool:
         waiting = [pool.submit(post, server.port, "preview") for _ in range(MAX_WAITING)]

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
 
-from aps_nav.datasets.geojson import read_shapes
 from aps_nav.datasets.nav2_map import grid_of, read_map
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
+from aps_nav.mapping.geojson import read_shapes
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN
 from aps_nav.mapping.site import Tag
 

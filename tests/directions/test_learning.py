@@ -19,7 +19,7 @@ from aps_nav.planning.planners import make_navigator
 from aps_nav.planning.plans import plan_all
 from aps_nav.planning.requests import Request
 from aps_nav.training.learch import Schedule, fit_linear, fit_trees
-from aps_nav.training.offices import make_errand
+from aps_nav.training.offices import make_route
 from aps_nav.training.teaching import teach, undo
 from support.commands import refusal, run_here, succeeds
 from support.office import join, name, office, planned
@@ -31,7 +31,7 @@ FISHBOWL = (36, -10)
 @pytest.fixture(scope="module")
 def demonstrations():
     loss = Loss(tolerance=2.5, margin=2.0, noise=0.0)
-    errands = map(make_errand, range(5000, 5012))
+    errands = map(make_route, range(5000, 5012))
     return [Demonstration(Terrain(each.site), READER.steps(each.text), each.path, each.yaw, loss) for each in errands]
 
 

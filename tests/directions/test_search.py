@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aps_nav.directions.costs import Cost, Split
+from aps_nav.directions.costs import Cost, TreeNode
 from aps_nav.directions.features import features_of
 from aps_nav.directions.prior import prior
-from aps_nav.directions.search import Prices, Search, beginning
+from aps_nav.directions.search import Costs, Search, beginning
 from aps_nav.directions.segments import Segments
-from aps_nav.directions.steps import Step
+from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.terrain import Terrain
 from aps_nav.geometry import COLUMNS
 from aps_nav.mapping.site import Site
@@ -53,7 +53,7 @@ def every_path(lattice, pose, steps):
 def test_the_planner_equals_brute_force(seed, count, length, yaw):
     lattice, chance = Segments(random_site(seed, count, 6)).lattice, np.random.default_rng(seed)
     sizes = COLUMNS, count * COLUMNS, len(lattice.sources), count * COLUMNS
-    steps = [Prices(*(chance.normal(size=size).astype(np.float32) for size in sizes)) for _ in range(length)]
+    steps = [Costs(*(chance.normal(size=size).astype(np.float32) for size in sizes)) for _ in range(length)]
     start, least = beginning(count, 0, yaw), np.full(count * COLUMNS, np.inf)
     for pose in np.flatnonzero(start == 0):
         for end, cost in every_path(lattice, pose, steps):
@@ -87,9 +87,9 @@ def test_each_segment_is_a_shortest_route_and_each_edge_is_a_segment(seed, count
 
 def test_a_tree_adds_the_leaf_that_each_row_reaches():
     terrain = Terrain(office())
-    [features] = features_of(terrain, [Step(0, "", frozenset({"move"}))], 0)
-    absent = Split("too far", False, 0.5, 3.0, 100.0)
-    tree = Split("move", True, 0.5, -100.0, Split("moves", False, 0.5, 1.0, absent))
+    [features] = features_of(terrain, [ClauseStep(0, "", frozenset({"move"}))], 0)
+    absent = TreeNode("too far", False, 0.5, 3.0, 100.0)
+    tree = TreeNode("move", True, 0.5, -100.0, TreeNode("moves", False, 0.5, 1.0, absent))
     plain, boosted = (
         Cost(prior().weights, trees).prices(features, terrain.segments.lattice) for trees in ({}, {"drive": [tree]})
     )

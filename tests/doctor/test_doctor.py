@@ -9,15 +9,15 @@ from functools import partial
 import pytest
 from huggingface_hub import constants as hub
 
-from aps_nav.doctor import models
-from aps_nav.doctor.findings import examine
-from aps_nav.doctor.network import check_network
-from aps_nav.doctor.settings import Settings
-from aps_nav.doctor.site import check_site
 from aps_nav.errors import ApsError
 from aps_nav.mapping.site import Site
 from aps_nav.mapping.storage import FILE_NAME, write_site
 from aps_nav.models import devices
+from aps_nav.ros.doctor import models
+from aps_nav.ros.doctor.findings import examine
+from aps_nav.ros.doctor.network import check_network
+from aps_nav.ros.doctor.settings import StackSettings
+from aps_nav.ros.doctor.site import check_site
 from support.commands import TIMEOUT
 
 WITHOUT_ROS = """
@@ -29,7 +29,7 @@ main()
 
 
 def finding(check, **given):
-    found = examine("", partial(check, Settings({name: str(value) for name, value in given.items()})))
+    found = examine("", partial(check, StackSettings({name: str(value) for name, value in given.items()})))
     return f"{found.level}: {found.message}"
 
 
@@ -48,17 +48,17 @@ def test_without_ros_the_rest_is_checked_and_nothing_is_downloaded_or_made(tmp_p
 def test_launch_arguments_beat_the_file_which_beats_a_real_robots_defaults(tmp_path):
     file = tmp_path / "robot.yaml"
     file.write_text("/**:\n  ros__parameters: {scan_topic: a, base_frame: b, use_sim_time: true}")
-    settings = Settings({"robot": "real", "params_file": str(file), "base_frame": "c"})
+    settings = StackSettings({"robot": "real", "params_file": str(file), "base_frame": "c"})
     names = "robot", "scan_topic", "base_frame", "use_sim_time", "max_speed"
     assert [settings[name] for name in names] == ["real", "a", "c", True, 0.25]
-    assert finding(Settings.check, params_file=file).startswith("ok")
+    assert finding(StackSettings.check, params_file=file).startswith("ok")
     file.write_text("/**/driver:\n  ros__parameters: {scan_topic: a}")
     assert "warning: scan_topic is 'a' for driver, 'scan' for graph_builder" in finding(
-        Settings.check, params_file=file
+        StackSettings.check, params_file=file
     )
     file.write_text("/**:\n  ros__parameters: {max_speed: quick}")
     with pytest.raises(ApsError, match="max_speed must be a number"):
-        Settings({"params_file": str(file)})
+        StackSettings({"params_file": str(file)})
 
 
 def test_a_gpu_that_torch_cannot_use_is_named(monkeypatch, tmp_path):
@@ -106,5 +106,5 @@ def test_the_network_is_judged_as_the_nodes_would_have_it(monkeypatch):
 
 def test_a_parameter_that_no_node_reads_is_named(tmp_path):
     (tmp_path / "robot.yaml").write_text("/**: {ros__parameters: {laser_topic: a, use_sim_time: false}}")
-    found = finding(Settings.check, params_file=tmp_path / "robot.yaml")
+    found = finding(StackSettings.check, params_file=tmp_path / "robot.yaml")
     assert found.startswith("warning") and found.endswith("no node of this stack reads laser_topic")

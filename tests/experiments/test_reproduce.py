@@ -11,13 +11,13 @@ from aps_nav.datasets.episodes import read_episodes
 from aps_nav.errors import ApsError
 from aps_nav.evaluation.intervals import paired, unpaired
 from aps_nav.evaluation.results import read_results
-from aps_nav.experiments import laboratory
-from aps_nav.experiments.laboratory import Laboratory
-from aps_nav.experiments.programme import carry_out
-from aps_nav.experiments.study import Run, read_study
-from aps_nav.experiments.tasks import Shelf, Task
 from aps_nav.models.checkpoint import load_models
 from aps_nav.planning.planners import make_navigator
+from aps_nav.research.study import laboratory
+from aps_nav.research.study.laboratory import Laboratory
+from aps_nav.research.study.programme import carry_out
+from aps_nav.research.study.study import Run, read_study
+from aps_nav.research.study.tasks import Shelf, StudyJob
 from support.buildings import grid, read, write, write_captions, write_connectivity, write_tsv
 from support.commands import run_here
 from support.learning import tiny_settings
@@ -150,12 +150,12 @@ def test_bad_input_is_named(splits, tmp_path, changes, options, cause):
 
 
 def test_workers_share_the_tasks_and_keep_their_order(tmp_path, monkeypatch):
-    monkeypatch.setattr("aps_nav.experiments.tasks._PAUSE", 0.01)
+    monkeypatch.setattr("aps_nav.research.study.tasks._PAUSE", 0.01)
     shelf, begun = Shelf(tmp_path), []
 
     def task(number):
         needs = [str(number // 2)] * (number > 1)
-        return Task(
+        return StudyJob(
             str(number), needs, 1, lambda _: begun.append(number) or 1 + sum(shelf.result(n, int) for n in needs)
         )
 

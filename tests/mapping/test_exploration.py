@@ -5,11 +5,11 @@ from itertools import count
 import networkx as nx
 import pytest
 
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import ApsError, BlockedError
 from aps_nav.mapping.exploration import MAX_FAILURES, Budget, explore
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
-from aps_sim.robot import MatterportRobot
 
 
 def name(node):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import ApsError
 from aps_nav.mapping.exploration import explore
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
-from aps_sim.robot import MatterportRobot
 
 seeds = st.integers(0, 10_000)
 

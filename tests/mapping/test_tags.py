@@ -8,8 +8,8 @@ from aps_nav.geometry import COLUMNS, nearest_view
 from aps_nav.mapping.grid import FREE, OCCUPIED, Grid
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site, Tag
-from aps_nav.models.config import Senses
-from aps_nav.models.world import World
+from aps_nav.models.config import ObservationSpec
+from aps_nav.models.graph_batch import GraphBatch
 
 EAST, NORTH, WEST, SOUTH = nearest_view(np.arange(4) * math.pi / 2, np.zeros(4))
 
@@ -79,7 +79,7 @@ def test_tags_join_the_cameras_evidence_without_weakening_it():
     visible, camera = np.isin(np.arange(36), [NORTH, EAST]), np.zeros((36, 2), np.float32)
     camera[EAST] = 0.5
     site.add_observation("a", Observation(("lamp", "sofa"), camera, visible=visible))
-    views = World.of_sites([site], Senses("landmarks", 3, ("lamp", "sofa", "bed"))).views[0]
+    views = GraphBatch.of_sites([site], ObservationSpec("landmarks", 3, ("lamp", "sofa", "bed"))).views[0]
     assert views[np.array([EAST, NORTH, SOUTH]) - COLUMNS].tolist() == [[0.5, 0.5, 0], [0, 1, 0], [0, 0, 1]]
     assert site.observations["a"].words == ("lamp", "sofa")
 
@@ -89,14 +89,17 @@ def test_memory_follows_the_words_in_sight_and_coverage_does_not():
     site = two_rooms(*(Tag(name, ((19.5, 3.0),)) for name in names), Tag("sofa", ((13.0, 3.0),)), Tag("zz", ((9, 3),)))
     assert len(site.seen_from("a").words) < 70 and evidence(site, "a", "zz")[WEST] == 1
     assert evidence(site, "b", names[-1]).any()
-    assert World.of_sites([site], Senses("landmarks", 2, ("lamp", "sofa"))).coverage.tolist() == [0.5, 0.5]
+    assert GraphBatch.of_sites([site], ObservationSpec("landmarks", 2, ("lamp", "sofa"))).coverage.tolist() == [
+        0.5,
+        0.5,
+    ]
 
 
 def test_features_survive_the_tags():
     site = two_rooms(Tag("sofa", ((10.0, 5.0),)))
     for name in "ab":
         site.add_observation(name, Observation(features=np.full((36, 4), 2, np.float32), backbone="net"))
-    assert (World.of_sites([site], Senses("features", 4, backbone="net")).views == 2).all()
+    assert (GraphBatch.of_sites([site], ObservationSpec("features", 4, backbone="net")).views == 2).all()
 
 
 def test_evidence_follows_changes_to_the_site():

@@ -11,22 +11,22 @@ import pytest
 import torch
 
 from aps_nav.datasets.episodes import read_episodes
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import ApsError
 from aps_nav.evaluation.follow import follow
-from aps_nav.experiments.venues import Venue
 from aps_nav.models.checkpoint import dump_state, load_models, load_state, save_models
-from aps_nav.models.gaze import DOWN, FORWARD, LEFT, RIGHT, UP, Gaze
+from aps_nav.models.graph_batch import STOP, GraphBatch
+from aps_nav.models.low_level_env import DOWN, FORWARD, LEFT, RIGHT, UP, LowLevelEnv
 from aps_nav.models.policies import policy_named
 from aps_nav.models.sampler import count_moves
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import STOP, World
+from aps_nav.models.walk import PanoramicEnv
 from aps_nav.planning.planners import make_navigator
+from aps_nav.research.study.venues import Venue
 from aps_nav.training import imitation
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.corpus import read_building
 from aps_nav.training.settings import Adaptation
 from aps_nav.training.teachers import along
-from aps_sim.robot import MatterportRobot
 from support.learning import make_trainer, same_weights, tiny_settings
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own_navigator.py"
@@ -104,13 +104,13 @@ def world(data, shipped):
     site = read_building(data, "loft", None)
     site.add_viewpoint("landing", (5.0, 5.0, 2.5))
     site.add_edge("2_2", "landing")
-    return World.of_sites([site], shipped.config.senses)
+    return GraphBatch.of_sites([site], shipped.config.senses)
 
 
 def taught(world, target, yaw, mirrored=False):
     nodes = world.nodes[0]
-    walk = Walk.begin(world, torch.tensor([nodes["2_2"]]), torch.tensor([yaw]))
-    gaze, actions = Gaze.of(replace(walk, mirrored=torch.tensor([mirrored]))), []
+    walk = PanoramicEnv.begin(world, torch.tensor([nodes["2_2"]]), torch.tensor([yaw]))
+    gaze, actions = LowLevelEnv.of(replace(walk, mirrored=torch.tensor([mirrored]))), []
     while not gaze.stopped:
         actions.append(int(gaze.action_towards(torch.tensor([nodes[target]]))))
         assert gaze.look().possible[0, actions[-1]]

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aps_nav.mapping.site import Site
-from aps_nav.models.config import Senses
+from aps_nav.models.config import ObservationSpec
+from aps_nav.models.graph_batch import NOWHERE
 from aps_nav.models.tree import Tree, align
-from aps_nav.models.world import NOWHERE
 from aps_nav.planning.chart import Chart
 
-BLIND = Senses("landmarks", 1, ("sofa",))
+BLIND = ObservationSpec("landmarks", 1, ("sofa",))
 SEEDS = st.integers(0, 10_000)
 
 

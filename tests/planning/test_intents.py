@@ -3,6 +3,7 @@
 import pytest
 
 from aps_nav.datasets.episodes import Episode
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import ApsError
 from aps_nav.evaluation.follow import follow
 from aps_nav.mapping.observation import Observation
@@ -11,7 +12,6 @@ from aps_nav.planning.intents import Start, interpret
 from aps_nav.planning.navigator import Preview
 from aps_nav.planning.plans import plan_all
 from aps_nav.planning.requests import Request
-from aps_sim.robot import MatterportRobot
 from support.buildings import grid
 
 ROUTE, DIRECTIONS = ["0_0", "1_0", "2_0"], "Walk past the sofa"

@@ -7,13 +7,13 @@ import networkx as nx
 import pytest
 
 from aps_nav.datasets.connectivity import read_graph
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import InstructionError
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
 from aps_nav.planning.navigator import Journey, Situation, travel
 from aps_nav.planning.planners import make_navigator
-from aps_nav.stack.arguments import PLANNERS
-from aps_sim.robot import MatterportRobot
+from aps_nav.settings import PLANNERS
 from support.buildings import grid, write_connectivity
 
 TEXTS = {

@@ -20,10 +20,10 @@ from aps_nav.mapping.grid import FREE, UNKNOWN
 from aps_nav.mapping.site import Site
 from aps_nav.mapping.storage import Adapted, SiteStore, read_site
 from aps_nav.models.checkpoint import dump_state
-from aps_nav.planning.approach import Approach
 from aps_nav.planning.greedy import GreedyNavigator
 from aps_nav.planning.plans import plan_all
 from aps_nav.planning.requests import MAX_LINE_BYTES, Request, read_requests
+from aps_nav.space.joining import GraphJoiner
 from support.buildings import write
 from support.commands import command_line, refusal, succeeds
 
@@ -190,12 +190,12 @@ def test_places_are_named_in_a_saved_site_from_the_command_line(folder, tmp_path
 @given(st.floats(0.1, 14.9), st.floats(0.1, 7.89) | st.floats(0.1, 0.29))
 def test_the_way_to_the_graph_crosses_no_wall(site, x, y):
     if site.grid.sample(site.grid.cells, np.array([x, y]), UNKNOWN) == FREE:
-        viewpoint, points = Approach(site).join((x, y))
+        viewpoint, points = GraphJoiner(site).join((x, y))
         assert points[0] == (x, y) and is_on_the_floor(site.grid, [*points, site.positions[viewpoint][:2]])
 
 
 def test_the_way_out_of_a_nook_bends(site):
-    _, points = Approach(site).join((0.2, 0.2))
+    _, points = GraphJoiner(site).join((0.2, 0.2))
     assert 1 < len(points) < 5 and points[1][0] > 2.9
 
 

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import BlockedError
 from aps_nav.geometry import VIEW_YAWS, bearing
 from aps_nav.mapping.observation import Observation
@@ -14,7 +15,6 @@ from aps_nav.planning.navigator import Journey, Situation, travel
 from aps_nav.planning.plans import plan_all
 from aps_nav.planning.requests import Request
 from aps_nav.planning.route import RouteNavigator
-from aps_sim.robot import MatterportRobot
 
 ROOMS = {"kitchen": ("kitchen", "stove", "counter"), "bedroom": ("bedroom", "bed"), "bathroom": ("bathroom", "toilet")}
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import BlockedError, MoveLimitError, NoRouteError
 from aps_nav.geometry import VIEW_YAWS, VIEWS
 from aps_nav.language.commands import parse_commands
@@ -15,7 +16,6 @@ from aps_nav.planning.destinations import find_destination
 from aps_nav.planning.imagined import ImaginedRobot
 from aps_nav.planning.navigator import Journey
 from aps_nav.planning.steering import Steering
-from aps_sim.robot import MatterportRobot
 from support.buildings import grid
 
 WORDS = ("kitchen", "bathroom", "toilet", "couch", "red", "refrigerator", "aquarium", "gym", "room")

@@ -1,10 +1,10 @@
 import pytest
 
 from aps_nav.datasets.connectivity import read_graph
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import BlockedError
 from aps_nav.mapping.observation import Observation
 from aps_nav.planning.navigator import Journey, travel
-from aps_sim.robot import MatterportRobot
 
 
 class Scripted:

@@ -13,7 +13,7 @@ from aps_nav.errors import ApsError
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.storage import SiteStore
 from aps_nav.perception.cameras import pack
-from aps_nav.ros.album import Album
+from aps_nav.ros.graph_builder.extraction_queue import ExtractionQueue
 from aps_nav.ros.messages import observation_message
 from support.pictures import compass
 
@@ -41,7 +41,7 @@ def test_a_panorama_is_read_only_if_other_models_or_words_made_its_observation(n
         store.site.add_observation("here", made_by("net+siglip-1", "couch"))
         store.write_panorama("here", pack(compass(), 0.0))
         store.read_panorama = Mock(wraps=store.read_panorama)
-        Album(node, done(store)).develop("here")
+        ExtractionQueue(node, done(store)).run("here")
         seen = store.site.observations["here"]
         assert (store.read_panorama.call_count, seen.backbone, seen.words) == (reads, name, (word,))
 
@@ -49,17 +49,17 @@ def test_a_panorama_is_read_only_if_other_models_or_words_made_its_observation(n
 def test_a_recall_overtakes_the_backlog_and_a_failure_does_not_end_it():
     node, jobs, order = Mock(), [], []
     node.new_worker().submit = lambda *job: jobs.append(partial(*job))
-    album = Album(node, done(Mock()))
+    extraction_queue = ExtractionQueue(node, done(Mock()))
 
-    def develop(viewpoint):
+    def run(viewpoint):
         order.append(viewpoint)
         if viewpoint == "a":
-            album.worker.submit(order.append, "recall")
+            extraction_queue.worker.submit(order.append, "recall")
             raise ApsError("no extractor")
 
-    album.develop = develop
+    extraction_queue.run = run
     for viewpoint in "abc":
-        album.keep(viewpoint, None)
+        extraction_queue.keep(viewpoint, None)
     while jobs:
         with suppress(ApsError):
             jobs.pop(0)()

@@ -14,7 +14,7 @@ from aps_msgs.msg import Pin, State
 from aps_msgs.srv import GetMap, GetPlaces, GetView
 from aps_nav.geometry import VIEW_YAWS, VIEWS
 from aps_nav.mapping.observation import Observation, Panorama
-from aps_nav.ros.console_parts import view_part
+from aps_nav.ros.console.parts import view_part
 from aps_nav.ros.messages import panorama_message
 from aps_nav.ros.node import LATCHED_READER
 from aps_nav.scene.pins import pins_of

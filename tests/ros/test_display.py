@@ -10,8 +10,8 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from aps_nav.geometry import Pose
-from aps_nav.ros.display import Display, thing_markers
-from aps_nav.ros.scene_keeper import Overview
+from aps_nav.ros.graph_builder.display import Display, thing_markers
+from aps_nav.ros.graph_builder.scene_keeper import Overview
 from aps_nav.scene.entities import Entity
 from aps_nav.scene.scene import Scene
 from support.sightings import room, site_of

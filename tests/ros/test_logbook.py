@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from aps_msgs.msg import InstructionResult as Outcome
-from aps_nav.ros import logbook
-from aps_nav.ros.logbook import Logbook
+from aps_nav.ros.navigator import logbook
+from aps_nav.ros.navigator.logbook import Logbook
 from support.commands import succeeds
 from support.ros import running
 

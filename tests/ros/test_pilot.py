@@ -11,8 +11,8 @@ from aps_msgs.srv import GetPlaces, GetSite, Recall, Survey
 from aps_nav.errors import ApsError, HaltedError
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
-from aps_nav.ros import pilot
 from aps_nav.ros.messages import graph_message
+from aps_nav.ros.navigator import pilot
 from aps_nav.ros.remote import RemoteRobot
 
 
@@ -62,20 +62,20 @@ def test_the_grid_is_copied_again_only_when_the_site_has_grown(builder):
 
 @pytest.mark.parametrize("code", [Outcome.HALTED, Outcome.BUSY])
 def test_a_halt_or_the_longest_wait_ends_the_wait_for_an_extraction(builder, monkeypatch, code):
-    driver, errand = pilot.Pilot(builder.node), pilot.Errand("turn left")
+    driver, assignment = pilot.Pilot(builder.node), pilot.Errand("turn left")
 
     def extract():
-        errand.halted = code == Outcome.HALTED
+        assignment.halted = code == Outcome.HALTED
         monkeypatch.setattr(pilot, "time", Mock(monotonic=lambda: time.monotonic() + 30))
 
     builder.extract = extract
     with pytest.raises(ApsError) as caught:
-        driver.drive(errand)
+        driver.drive(assignment)
     assert pilot.code_of(caught.value) == code
 
 
 def test_a_result_that_is_cut_short_holds_the_pose_at_which_the_robot_came_to_rest(builder, monkeypatch):
-    driver, errand = pilot.Pilot(builder.node), pilot.Errand("turn left")
+    driver, assignment = pilot.Pilot(builder.node), pilot.Errand("turn left")
     driver.navigator, driver._max_moves = Mock(), 10
     answer, braking = builder.call, [0.5, 0.7, 0.8]
 
@@ -83,17 +83,17 @@ def test_a_result_that_is_cut_short_holds_the_pose_at_which_the_robot_came_to_re
         response = answer(kind, *arguments, **options)
         if kind is Survey:
             response.place.viewpoint = "0"
-            if errand.halted:
+            if assignment.halted:
                 response.pose.position.x = braking.pop(0) if braking[1:] else braking[0]
         return response
 
     def halt(_):
-        errand.halted = True
+        assignment.halted = True
         raise HaltedError("halted")
 
     builder.node.call = call
     monkeypatch.setattr(Survey, "service_is_ready", lambda: True, raising=False)
     monkeypatch.setattr(driver._robot._mover, "move", halt)
     with pytest.raises(HaltedError):
-        driver.drive(errand)
-    assert errand.result.pose.position.x == 0.8 and errand.result.distance == pytest.approx(0.8)
+        driver.drive(assignment)
+    assert assignment.result.pose.position.x == 0.8 and assignment.result.distance == pytest.approx(0.8)

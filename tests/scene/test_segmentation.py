@@ -8,11 +8,11 @@ import shapely
 from shapely import affinity
 
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from aps_nav.research.doors.blueprints import Blueprint
+from aps_nav.research.doors.drawings import scanned
+from aps_nav.research.doors.examples import generated_map
 from aps_nav.scene.floor_plan import NO_AREA, FloorPlan
 from aps_nav.scene.segmentation import renumbered, segment
-from aps_nav.training.doors.blueprints import Blueprint
-from aps_nav.training.doors.drawings import scanned
-from aps_nav.training.doors.examples import generated_map
 from aps_sim.house.layout import HALLWAY
 from aps_sim.house.plan import build_house
 

@@ -14,7 +14,7 @@ from aps_nav.mapping.grid import UNKNOWN, Grid
 from aps_nav.mapping.site import Site
 from aps_sim.house.directions import walking_distance, write_directions
 from aps_sim.house.furnishing import Piece
-from aps_sim.house.layout import Doorway, Room, walls_of
+from aps_sim.house.layout import HouseDoor, Room, walls_of
 from aps_sim.house.picture import FAILURE, SUCCESS, Drawn, draw_report
 from aps_sim.house.plan import House, build_house
 from aps_sim.house.rectangle import Rectangle
@@ -29,7 +29,7 @@ def flat():
         Room("office", Rectangle(0, 1.5, 4, 5)),
         Room("bedroom", Rectangle(4, 1.5, 9, 5)),
     ]
-    doorways = [Doorway((0, 1), Rectangle(2, 1.44, 3, 1.56)), Doorway((0, 2), Rectangle(7.5, 1.44, 8.5, 1.56))]
+    doorways = [HouseDoor((0, 1), Rectangle(2, 1.44, 3, 1.56)), HouseDoor((0, 2), Rectangle(7.5, 1.44, 8.5, 1.56))]
     bed = Piece("bed", Pose(4.06, 2.31, -math.pi / 2), Rectangle(4.06, 1.56, 6.06, 3.06))
     return House(0, rooms, doorways, walls_of(rooms, doorways), [bed])
 

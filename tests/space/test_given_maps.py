@@ -15,7 +15,7 @@ from aps_nav.datasets.nav2_map import grid_of
 from aps_nav.geometry import Pose
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_nav.mapping.site import Site, Tag
-from aps_nav.planning.approach import Approach
+from aps_nav.space.joining import GraphJoiner
 from aps_nav.space.layout import lay_graph, tidied
 from aps_nav.space.speckle import despeckled
 from aps_sim.house.plan import build_house
@@ -134,8 +134,8 @@ def test_a_start_joins_its_own_floor_though_another_is_nearer_through_a_narrow_d
     site, _ = laid(two_rooms())
     site.add_viewpoint("east", (7.95, 3.25, 0))
     site.add_edge("east", max(site.positions, key=site.positions.get))
-    assert site.positions[Approach(site).join((7.2, 3.25))[0]][0] < 7.5
-    assert Approach(site).join((8.5, 3.25))[0] == "east"
+    assert site.positions[GraphJoiner(site).join((7.2, 3.25))[0]][0] < 7.5
+    assert GraphJoiner(site).join((8.5, 3.25))[0] == "east"
 
 
 def test_the_import_names_the_area_and_the_tags_that_are_out_of_reach(tmp_path, capsys):

@@ -3,12 +3,12 @@
 from functools import partial
 from itertools import pairwise
 
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.directions.reader import load_reader
 from aps_nav.mapping.site import Site, Tag
 from aps_nav.planning.clausal import ClauseNavigator
 from aps_nav.planning.navigator import Journey, Situation, travel
 from aps_nav.training.reading import tags_in_sight
-from aps_sim.robot import MatterportRobot
 
 CROSSINGS = (12, 24, 36, 48)
 

@@ -6,25 +6,25 @@ import pytest
 import torch
 
 from aps_nav.datasets.connectivity import read_graph
+from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.evaluation.follow import pre_explore
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping import exploration
 from aps_nav.mapping.exploration import Budget, explore
 from aps_nav.mapping.site import Site
+from aps_nav.models.graph_batch import GraphBatch
 from aps_nav.models.sampler import count_moves
-from aps_nav.models.walk import Walk
-from aps_nav.models.world import World
+from aps_nav.models.walk import PanoramicEnv
 from aps_nav.planning import chart
 from aps_nav.planning.beam import score_and_search
-from aps_nav.planning.wandering import Wanderer
-from aps_nav.stack.arguments import EXPLORERS
+from aps_nav.settings import EXPLORERS
 from aps_nav.training import teachers
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.examples import random_starts
 from aps_nav.training.imitation import navigation_loss
 from aps_nav.training.settings import Adaptation
 from aps_nav.training.teachers import along
-from aps_sim.robot import MatterportRobot
+from aps_nav.training.wandering import Wanderer
 from aps_sim.sources import Sources
 from support.learning import same_weights
 
@@ -84,7 +84,7 @@ def test_the_sampler_does_not_wander_when_the_frontier_is_out_of_reach(shipped, 
 
 
 def test_an_atlas_helps_with_new_texts_and_ignores_moves_that_it_never_saw(shipped, site):
-    adapted, world = adapt(shipped, site, Adaptation(steps=10)), World.of_sites([site], shipped.config.senses)
+    adapted, world = adapt(shipped, site, Adaptation(steps=10)), GraphBatch.of_sites([site], shipped.config.senses)
     torch.manual_seed(5)
     start = random_starts(world, 100)
     paths, _ = shipped.sampler(start)
@@ -96,11 +96,11 @@ def test_an_atlas_helps_with_new_texts_and_ignores_moves_that_it_never_saw(shipp
 
 
 def test_an_atlas_guides_the_search_and_leaves_the_scores_of_routes_alone(shipped, site):
-    follower, world = adapt(shipped, site, QUICK).follower, World.of_sites([site], shipped.config.senses)
+    follower, world = adapt(shipped, site, QUICK).follower, GraphBatch.of_sites([site], shipped.config.senses)
     follower.atlas.table[:, 0] = 50.0 * (follower.atlas.keys >> 32 == follower.atlas.keys % 2**32)  # always stop
     path = torch.tensor([[world.nodes[0][name] for name in ("1_1", "2_1", "3_1")]])
     tokens = torch.from_numpy(Vocabulary(shipped.config.vocabulary).encode(["Walk straight ahead to the end."]))
-    job = tokens, Walk.begin(world, path[:, 0], torch.zeros(1)), path
+    job = tokens, PanoramicEnv.begin(world, path[:, 0], torch.zeros(1)), path
     (plain, before), (guided, after) = (score_and_search(each, *job) for each in (shipped.follower, follower))
     assert (
         after[0].item() == pytest.approx(before[0].item(), abs=1e-4) and count_moves(guided)[1] < count_moves(plain)[1]

@@ -8,9 +8,9 @@ from statistics import fmean
 import pytest
 import torch
 
+from aps_nav.models.graph_batch import NOWHERE
 from aps_nav.models.sampler import count_moves
-from aps_nav.models.world import NOWHERE
-from aps_nav.training.adversarial import Contest, adversarial_round, draw_paths, random_paths
+from aps_nav.training.adversarial import AdversarialBuffer, adversarial_round, draw_paths, random_paths
 from aps_nav.training.examples import path_ends
 from aps_nav.training.imitation import Losses
 from aps_nav.training.learner import Learner
@@ -39,7 +39,7 @@ def test_the_sampler_seeks_whatever_a_navigator_finds_hard(data, navigator):
 
     rewards = {}
     for sign in (1, -1):  # the control descends the opposite gradient
-        sampler, contest = copy.deepcopy(trainer.models.sampler).eval(), Contest()
+        sampler, contest = copy.deepcopy(trainer.models.sampler).eval(), AdversarialBuffer()
         torch.manual_seed(0)
         learner = Learner(sampler, 0.01, 16, 0, "adam")
         for step in range(16):
@@ -55,7 +55,7 @@ def test_the_policy_gradient_is_that_of_equation_8(data, monkeypatch):
     drawn = *draw_paths(random_paths(layout), layout, 3)[:2], chances
     monkeypatch.setattr("aps_nav.training.adversarial.draw_paths", lambda *_: drawn)
     contest, losses = (
-        Contest(past_losses=[1.0, 2.0]),
+        AdversarialBuffer(past_losses=[1.0, 2.0]),
         Losses(torch.tensor([0.0, 3.0, 9.0]), torch.ones(3), torch.full((3,), 2.0)),
     )
     adversarial_round(None, silence, lambda pairs: losses, layout, contest, 3)[1].backward()

@@ -12,11 +12,11 @@ from aps_nav.errors import ApsError
 from aps_nav.models import syncs
 from aps_nav.models.dropout import Dropout
 from aps_nav.models.precision import is_mixed, mixed
-from aps_nav.training.adversarial import Contest
+from aps_nav.training.adversarial import AdversarialBuffer
 from aps_nav.training.corpus import Layout
 from aps_nav.training.examples import Examples
 from aps_nav.training.imitation import navigation_loss
-from aps_nav.training.lessons import Lessons
+from aps_nav.training.objectives import Objectives
 from aps_nav.training.run import STATE_NAME, train_in
 from support.learning import DEVICES, NEEDS_CUDA, STAGES, make_trainer, tiny_settings
 
@@ -112,7 +112,9 @@ def test_the_navigators_and_the_sampler_learn_without_reading_any_value(data):
         shortest = copy.copy(corpus.layouts[0].shortest)
         vars(shortest).update({name: table.to(meta) for name, table in vars(shortest).items()})
         layout, models = Layout(corpus.world.to(meta), shortest), trainer.models.to(meta)
-        lessons = Lessons(replace(corpus, layouts=[layout], examples=examples), trainer.settings, models, Contest())
+        lessons = Objectives(
+            replace(corpus, layouts=[layout], examples=examples), trainer.settings, models, AdversarialBuffer()
+        )
         [loss] = lessons.follow_humans(layout)
         (loss + models.sampler(examples.walk(layout.world))[1].sum()).backward()
         assert models.follower.words.weight.grad.is_meta and models.sampler.intent.weight.grad.is_meta

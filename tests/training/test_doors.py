@@ -3,9 +3,9 @@ import sys
 import numpy as np
 from safetensors.numpy import load_file
 
+from aps_nav.research.doors.__main__ import main
+from aps_nav.research.doors.examples import examples_of
 from aps_nav.scene import door_model
-from aps_nav.training.doors.__main__ import main
-from aps_nav.training.doors.examples import examples_of
 
 
 def test_the_command_trains_weights_like_the_shipped_ones_that_find_doors_in_new_maps(tmp_path, monkeypatch):

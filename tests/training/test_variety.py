@@ -13,7 +13,7 @@ from aps_nav.datasets.camera_grade import WORDS, CameraGrade
 from aps_nav.datasets.captions import Captions
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
-from aps_nav.models.world import NOWHERE, UNSEEN, World
+from aps_nav.models.graph_batch import NOWHERE, UNSEEN, GraphBatch
 from aps_nav.training.corpus import read_building
 from aps_nav.training.corruption import corrupt
 from aps_nav.training.examples import Examples
@@ -50,7 +50,7 @@ def test_camera_grade_evidence_has_its_stated_precision_and_recall(data):
 
 def test_spoiled_evidence_leaves_no_clean_copy_behind(data, shipped):
     senses = shipped.config.senses
-    world = World.of_sites([read_building(data, "flat", None)] * 30, senses)
+    world = GraphBatch.of_sites([read_building(data, "flat", None)] * 30, senses)
     torch.manual_seed(0)
     spoiled = corrupt(world, senses)
     poor = spoiled.coverage < 1
@@ -74,7 +74,7 @@ def spelled(examples, world, vocabulary):
 
 
 def test_examples_are_joined_only_where_the_second_faces_the_way_that_the_first_ends(data, shipped):
-    world = World.of_sites([read_building(data, "loft", None)], shipped.config.senses)
+    world = GraphBatch.of_sites([read_building(data, "loft", None)], shipped.config.senses)
     vocabulary = Vocabulary(shipped.config.vocabulary)
     rows = ("0_0 1_0", 0.0, "go straight"), ("1_0 1_1", 0.2, "turn left"), ("1_0 2_0", 3.0, "turn around")
     joined = join(examples_of(world, vocabulary, *rows), world, vocabulary)
@@ -82,7 +82,7 @@ def test_examples_are_joined_only_where_the_second_faces_the_way_that_the_first_
 
 
 def test_the_pieces_of_a_cut_example_make_it_up_again(data, shipped):
-    world = World.of_sites([read_building(data, "loft", None)], shipped.config.senses)
+    world = GraphBatch.of_sites([read_building(data, "loft", None)], shipped.config.senses)
     vocabulary = Vocabulary(shipped.config.vocabulary)
     path, text = (
         "0_0 1_0 1_1 2_1 2_2",

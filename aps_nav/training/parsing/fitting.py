@@ -16,7 +16,7 @@ from torch.nn import functional
 from aps_nav.errors import ApsError
 from aps_nav.files import exclusive, replacing
 from aps_nav.language.labels import ACTS, NO_ROLE, QUOTES, ROLES
-from aps_nav.language.network import VOCABULARY_FILE, ParserNetwork, Tokenizer, Words, save_network
+from aps_nav.language.network import VOCABULARY_FILE, Encoding, ParserNetwork, Tokenizer, save_network
 from aps_nav.perception.hub import WEIGHTS_FILE, fetch_folder
 from aps_nav.training.parsing import corpora
 from aps_nav.training.parsing.grammar import Grammar
@@ -48,7 +48,7 @@ class Example:
     """A sentence as the network reads it, with a chunk for each word."""
 
     sentence: Sentence
-    words: Words
+    words: Encoding
     chunks: list[Chunk]
     begins: list[bool]
 

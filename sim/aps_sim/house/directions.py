@@ -9,7 +9,7 @@ import numpy as np
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
 from aps_sim.house.furnishing import PASSABLE, SIZES
-from aps_sim.house.layout import HALLWAY, Doorway, Room
+from aps_sim.house.layout import HALLWAY, HouseDoor, Room
 from aps_sim.house.legs import legs_of
 from aps_sim.house.plan import House
 from aps_sim.house.walking import Point, lattice_of, length_of, walking_distance
@@ -63,7 +63,7 @@ def write_directions(house: House, pose: Pose, seed: int) -> Directions:
     return Directions(Writer(random).text(legs, beside), path[-1], path, [leg.room.kind for leg in legs])
 
 
-def _goals(house: House) -> Iterator[tuple[Point, str | None, Doorway | None]]:
+def _goals(house: House) -> Iterator[tuple[Point, str | None, HouseDoor | None]]:
     """Spots that words can name: before a kind of furniture, or just inside a doorway."""
     for piece in house.furniture:
         spot = piece.pose.apply(np.array([0.0, SIZES[piece.kind][1] + _STAND_OFF]))
@@ -75,7 +75,7 @@ def _goals(house: House) -> Iterator[tuple[Point, str | None, Doorway | None]]:
                 yield _inside(doorway, room), None, doorway
 
 
-def _inside(doorway: Doorway, room: Room) -> Point:
+def _inside(doorway: HouseDoor, room: Room) -> Point:
     spot = np.array(doorway.bounds.centre)
     spot[doorway.across] += _STAND_OFF * np.sign(room.bounds.centre[doorway.across] - spot[doorway.across])
     return spot[0], spot[1]

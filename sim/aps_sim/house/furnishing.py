@@ -8,7 +8,7 @@ from random import Random
 import shapely
 
 from aps_nav.geometry import Pose
-from aps_sim.house.layout import HALLWAY, WALL, Doorway, Room
+from aps_sim.house.layout import HALLWAY, WALL, HouseDoor, Room
 from aps_sim.house.rectangle import Rectangle
 
 SHUT, PASSABLE = 0.3, 0.75  # metres: no gap lies between these
@@ -46,7 +46,7 @@ class Piece:
     footprint: Rectangle
 
 
-def furnish(room: Room, doorways: list[Doorway], random: Random) -> list[Piece]:
+def furnish(room: Room, doorways: list[HouseDoor], random: Random) -> list[Piece]:
     """The furniture of a room that has these doorways."""
     aprons = [_apron(doorway) for doorway in doorways]
     pieces: list[Piece] = []
@@ -80,7 +80,7 @@ def _candidates(kind: str, inside: Rectangle, random: Random) -> Iterator[Piece]
             yield against_wall(kind, SIZES[kind], inside, side, share)
 
 
-def _apron(doorway: Doorway) -> Rectangle:
+def _apron(doorway: HouseDoor) -> Rectangle:
     bounds, axis = doorway.bounds, doorway.across
     return bounds.grown(WALL).spanning(axis, bounds[axis] - _DOOR_APRON, bounds[axis + 2] + _DOOR_APRON)
 

@@ -51,7 +51,7 @@ class Room:
 
 
 @dataclass(frozen=True)
-class Doorway:
+class HouseDoor:
     """A gap in the wall between two rooms, which are given by their indices."""
 
     rooms: tuple[int, int]
@@ -63,7 +63,7 @@ class Doorway:
         return int(self.bounds.size[1] < self.bounds.size[0])
 
 
-def lay_out(count: int, random: Random) -> tuple[list[Room], list[Doorway]]:
+def lay_out(count: int, random: Random) -> tuple[list[Room], list[HouseDoor]]:
     """`count` rooms, each of which can be reached from every other."""
     while True:
         cut_corner = random.random() < _CORNER_CHANCE
@@ -128,7 +128,7 @@ def _name(cells: list[Room], random: Random) -> list[Room]:
     return named + [cell for cell in cells if cell.kind]
 
 
-def _connect(rooms: list[Room], random: Random) -> list[Doorway]:
+def _connect(rooms: list[Room], random: Random) -> list[HouseDoor]:
     """A tree of doorways, and some loops among the shared rooms. Empty if a room cannot be reached."""
     privacy = [_PRIVACY.get(room.kind, _PRIVATE) for room in rooms]
     graph = nx.empty_graph(len(rooms))
@@ -143,11 +143,11 @@ def _connect(rooms: list[Room], random: Random) -> list[Doorway]:
         shared = max(privacy[first], privacy[second]) < _PRIVATE
         if tree.has_edge(first, second) or (shared and random.random() < _LOOP_CHANCE):
             is_open = shared and HALLWAY not in (rooms[first].kind, rooms[second].kind)
-            doorways.append(Doorway((first, second), _opening(wall, is_open, random)))
+            doorways.append(HouseDoor((first, second), _opening(wall, is_open, random)))
     return doorways
 
 
-def _leads_through_private_room(rooms: list[Room], doorways: list[Doorway]) -> bool:
+def _leads_through_private_room(rooms: list[Room], doorways: list[HouseDoor]) -> bool:
     entered = [index for doorway in doorways for index in doorway.rooms if rooms[index].kind in _DEAD_ENDS]
     return len(entered) > len(set(entered))
 
@@ -161,7 +161,7 @@ def _opening(wall: Rectangle, may_be_wide: bool, random: Random) -> Rectangle:
     return wall.grown(WALL / 2).spanning(along, low, low + width)
 
 
-def walls_of(rooms: list[Room], doorways: list[Doorway]) -> list[Rectangle]:
+def walls_of(rooms: list[Room], doorways: list[HouseDoor]) -> list[Rectangle]:
     """The stretches of wall between the doorways."""
     lines = shapely.union_all([room.polygon.exterior for room in rooms], grid_size=1e-6)
     gaps = shapely.union_all([doorway.bounds.grown(WALL / 2).polygon for doorway in doorways])

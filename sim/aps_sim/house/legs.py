@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aps_nav.geometry import wrap
-from aps_sim.house.layout import HALLWAY, Doorway, Room
+from aps_sim.house.layout import HALLWAY, HouseDoor, Room
 from aps_sim.house.plan import House
 from aps_sim.house.rectangle import Rectangle
 from aps_sim.house.walking import Point
@@ -17,7 +17,7 @@ _BEYOND = 0.4  # metres by which a leg must begin before a piece's middle, and e
 
 
 @dataclass(frozen=True)
-class Leg:
+class HouseLeg:
     """The part of a walk that lies in one room. Turns are in radians, and left is positive."""
 
     room: Room
@@ -28,7 +28,7 @@ class Leg:
     exit_turn: float  # from that line to the way through the door out; 0 in the last room
 
 
-def legs_of(house: House, path: list[Point], yaw: float) -> list[Leg]:
+def legs_of(house: House, path: list[Point], yaw: float) -> list[HouseLeg]:
     """Split the path of a walker who at first faces `yaw`."""
     grouped = itertools.groupby(path, lambda point: house.room_at(*point))
     stretches = [(room, np.array(list(points))) for room, points in grouped if room]
@@ -43,7 +43,7 @@ def legs_of(house: House, path: list[Point], yaw: float) -> list[Leg]:
             yaw = math.atan2(*(outwards * np.eye(2)[doorway.across])[::-1])
             exit_turn = wrap(yaw - course)
             door = _side_door(house, room, doorway, points[0], exit_turn)
-        legs.append(Leg(room, turn, math.hypot(*line), _passed(house, room, points), door, exit_turn))
+        legs.append(HouseLeg(room, turn, math.hypot(*line), _passed(house, room, points), door, exit_turn))
     return legs
 
 
@@ -52,12 +52,12 @@ def side_of(turn: float) -> str:
     return "left" if turn > 0 else "right"
 
 
-def _doorway(house: House, first: Room, second: Room) -> Doorway:
+def _doorway(house: House, first: Room, second: Room) -> HouseDoor:
     indices = {house.rooms.index(first), house.rooms.index(second)}
     return next(doorway for doorway in house.doorways if set(doorway.rooms) == indices)
 
 
-def _side_door(house: House, room: Room, doorway: Doorway, entry: np.ndarray, turn: float) -> tuple[int, str] | None:
+def _side_door(house: House, room: Room, doorway: HouseDoor, entry: np.ndarray, turn: float) -> tuple[int, str] | None:
     along = 1 - doorway.across
     centre = doorway.bounds.centre
     if room.kind != HALLWAY or room.bounds.size[along] < room.bounds.size[doorway.across]:

@@ -13,7 +13,7 @@ from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_sim.house.furnishing import Piece, furnish
-from aps_sim.house.layout import Doorway, Room, lay_out, walls_of
+from aps_sim.house.layout import HouseDoor, Room, lay_out, walls_of
 from aps_sim.house.rectangle import Rectangle
 
 LEAST_ROOMS, MOST_ROOMS = 3, 200
@@ -28,7 +28,7 @@ class House:
 
     seed: int
     rooms: list[Room]
-    doorways: list[Doorway]
+    doorways: list[HouseDoor]
     walls: list[Rectangle]
     furniture: list[Piece]
 

@@ -14,8 +14,8 @@ from aps_nav.errors import ApsError
 from aps_nav.files import write_json
 from aps_nav.geometry import SUCCESS_RADIUS, Pose
 from aps_nav.ros import messages, names
-from aps_nav.ros.display import grid_in
 from aps_nav.ros.examiner import Examiner
+from aps_nav.ros.graph_builder.display import grid_in
 from aps_nav.ros.node import LATCHED
 from aps_nav.stack.nodes import PICTURE_NAME, REPORT_NAME
 from aps_sim.house.directions import walking_distance, write_directions

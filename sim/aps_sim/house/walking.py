@@ -24,7 +24,7 @@ _COMFORT, _DISCOMFORT = 0.55, 10.0  # a walker keeps this clear; the added cost,
 _NEIGHBOURS = 64  # of a point, among which one in its plain sight is sought
 
 
-class Lattice:
+class WalkingGrid:
     """Points (N, 2) on the open floor, joined to their near neighbours."""
 
     def __init__(self, house: House) -> None:
@@ -69,9 +69,9 @@ class Lattice:
 
 
 @lru_cache(maxsize=2)
-def lattice_of(house: House) -> Lattice:
+def lattice_of(house: House) -> WalkingGrid:
     """The lattice of a house, made once."""
-    return Lattice(house)
+    return WalkingGrid(house)
 
 
 def walking_distance(house: House, a: Sequence[float], b: Sequence[float]) -> float:

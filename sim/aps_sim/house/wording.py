@@ -4,7 +4,7 @@ import math
 from random import Random
 
 from aps_sim.house.layout import HALLWAY
-from aps_sim.house.legs import Leg, side_of
+from aps_sim.house.legs import HouseLeg, side_of
 
 _VEER, _TURN, _ABOUT = (math.radians(degrees) for degrees in (25, 50, 135))
 _SHORT = 1.0  # metres: in a shorter leg, the only direction worth giving is that of the door
@@ -27,12 +27,12 @@ class Writer:
     def __init__(self, random: Random) -> None:
         self._random = random
 
-    def text(self, legs: list[Leg], beside: str | None) -> str:
+    def text(self, legs: list[HouseLeg], beside: str | None) -> str:
         """Directions that end beside a kind of furniture, or else just inside the last room."""
         groups = [self._leave(legs[0]), *map(self._cross, legs[1:-1]), *self._arrive(legs[-1], beside)]
         return " ".join(self._sentence([clause for clause in group if clause]) for group in groups)
 
-    def _leave(self, leg: Leg) -> list[str]:
+    def _leave(self, leg: HouseLeg) -> list[str]:
         if leg.room.kind == HALLWAY:
             return [self._turn(leg), *self._follow_hallway(leg)]
         leaving = self._say(
@@ -41,7 +41,7 @@ class Writer:
         )  # fmt: skip
         return [self._turn(leg), self._pass(leg), leaving]
 
-    def _cross(self, leg: Leg) -> list[str]:
+    def _cross(self, leg: HouseLeg) -> list[str]:
         if leg.room.kind == HALLWAY:
             return [self._turn(leg), *self._follow_hallway(leg)]
         room = self._name(leg.room.kind)
@@ -50,7 +50,7 @@ class Writer:
             return [self._turn(leg), crossing, self._pass(leg)]
         return [self._enter(leg), self._turn(leg), self._pass(leg) or self._say("{go} to the next doorway")]
 
-    def _follow_hallway(self, leg: Leg) -> list[str]:
+    def _follow_hallway(self, leg: HouseLeg) -> list[str]:
         room = self._name(HALLWAY)
         if leg.door is None and leg.length < min(leg.room.bounds.size) + _SHORT:
             return [self._say("cross the {room}", "{go} across the {room}", "{go} through the {room}", room=room)]
@@ -64,7 +64,7 @@ class Writer:
             forms += [f"take the {nth} door on the {side}", f"turn {side} at the {nth} doorway on your {side}"]
         return [along, self._pass(leg), self._say(*forms)]
 
-    def _arrive(self, leg: Leg, beside: str | None) -> list[list[str]]:
+    def _arrive(self, leg: HouseLeg, beside: str | None) -> list[list[str]]:
         if beside is None:
             ending = self._say("{stop} just inside", "{stop} just inside the door", "{stop} there")
             return [[self._enter(leg), ending]]
@@ -74,11 +74,11 @@ class Writer:
         approach = [self._enter(leg), self._turn(leg) if abs(leg.turn) > _TURN else "", passing]
         return [approach, [ending]] if any(approach[1:]) or self._random.random() < 0.4 else [[*approach, ending]]
 
-    def _enter(self, leg: Leg) -> str:
+    def _enter(self, leg: HouseLeg) -> str:
         forms = "enter the {room}", "{go} into the {room}", "continue into the {room}"
         return self._say(*forms, room=self._name(leg.room.kind))
 
-    def _turn(self, leg: Leg) -> str:
+    def _turn(self, leg: HouseLeg) -> str:
         turn = math.remainder(leg.turn + leg.exit_turn, math.tau) if leg.length < _SHORT else leg.turn
         if abs(turn) > _ABOUT:
             return self._say("turn around", "turn around", "turn to face the other way")
@@ -88,7 +88,7 @@ class Writer:
             return self._say("veer {side}", "turn slightly {side}", "bear {side}", side=side_of(turn))
         return self._say("", "{go} straight", "{go} forward")
 
-    def _pass(self, leg: Leg) -> str:
+    def _pass(self, leg: HouseLeg) -> str:
         if leg.passed is None or self._random.random() > _MENTION:
             return ""
         forms = "{go} past the {piece}", "pass the {piece} on your {side}", "keep the {piece} on your {side}"

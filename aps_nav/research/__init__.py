@@ -1,0 +1,1 @@
+"""What only research needs: the APS paper's study, the speed benchmarks, and the door model's training."""

@@ -1,0 +1,1 @@
+"""The driver: the node that moves the base."""

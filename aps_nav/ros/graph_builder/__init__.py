@@ -1,0 +1,1 @@
+"""The graph builder: the node that owns the site."""

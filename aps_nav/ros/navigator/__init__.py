@@ -1,0 +1,1 @@
+"""The navigator: the node that takes instructions."""

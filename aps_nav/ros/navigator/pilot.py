@@ -1,0 +1,246 @@
+"""The navigator node's work on its worker thread: loading what it needs, and driving one instruction."""
+
+import contextlib
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from aps_msgs.action import FollowInstruction
+from aps_msgs.msg import Choice, Clause, InstructionResult
+from aps_msgs.srv import PreviewInstruction
+from aps_nav.directions.parts import Part
+from aps_nav.errors import (
+    AmbiguousError,
+    ApsError,
+    BlockedError,
+    CancelledError,
+    HaltedError,
+    InstructionError,
+    MoveLimitError,
+    NoRouteError,
+    NotYetError,
+    describe,
+)
+from aps_nav.geometry import Pose
+from aps_nav.language.task import Task, read_task
+from aps_nav.language.telling import lines_of
+from aps_nav.language.tokens import MAX_CHARACTERS
+from aps_nav.mapping.robot import survey
+from aps_nav.mapping.site import Place
+from aps_nav.planning.actions import Navigate, Plan, Start
+from aps_nav.planning.destinations import Destination
+from aps_nav.planning.executor import Executor
+from aps_nav.planning.navigator import Journey, Situation
+from aps_nav.planning.planner import Planner
+from aps_nav.ros.gate import OutcomeError
+from aps_nav.ros.messages import pose_message, viewpoint_message
+from aps_nav.ros.node import StackNode
+from aps_nav.ros.remote import RemoteRobot
+
+if TYPE_CHECKING:
+    from aps_nav.directions.reader import Reader
+
+_SET_OFF = 0.1  # metres from its start, beyond which an instruction has moved the robot
+_LONGEST_WAIT = 5.0  # seconds that an instruction may wait for a preview, or for what the camera saw at its start
+_REHEARSAL = "Walk down the hall and stop at the door."
+_CODES: dict[type[Exception], int] = {
+    InstructionError: InstructionResult.INVALID,
+    NoRouteError: InstructionResult.NO_ROUTE,
+    AmbiguousError: InstructionResult.AMBIGUOUS,
+    MoveLimitError: InstructionResult.MOVE_LIMIT,
+    BlockedError: InstructionResult.BLOCKED,
+    NotYetError: InstructionResult.NOT_READY,
+    HaltedError: InstructionResult.HALTED,
+    CancelledError: InstructionResult.CANCELED,
+}
+
+
+def code_of(error: Exception) -> int:
+    """The `error_code` of a failure."""
+    codes = (_CODES[kind] for kind in type(error).__mro__ if kind in _CODES)
+    return error.code if isinstance(error, OutcomeError) else next(codes, InstructionResult.FAULT)
+
+
+@dataclass
+class Assignment:
+    """One instruction, and the action goal that brought it, if one did."""
+
+    text: str
+    goal: Any = None
+    task: Task | None = None  # that a program sent in place of a text
+    halted: bool = False  # it stays so after a `start`: an old instruction never resumes
+    heard: float = field(default_factory=time.monotonic)
+    result: InstructionResult = field(default_factory=InstructionResult)
+
+    def __post_init__(self) -> None:
+        self.result.instruction = self.text[:MAX_CHARACTERS]
+
+    def take_task(self, json: str) -> None:
+        """Follow a program's task. Its steps in words stand for the text in the state, the result and the log."""
+        if self.text:
+            raise InstructionError("give an instruction or a task, and not both")
+        self.task = read_task(json)
+        self.text = self.result.instruction = (" ".join(lines_of(self.task)) or self.task.act)[:MAX_CHARACTERS]
+
+    def fail(self, error: Exception) -> None:
+        """Record why the errand did not run to its end."""
+        self.result.error_code, self.result.error_msg = code_of(error), describe(error)
+
+
+class Pilot:
+    """Drives the robot with the navigator that was adapted to the site."""
+
+    _planner: Planner
+
+    def __init__(self, node: StackNode) -> None:
+        self._node, self._weights, self._navigator = node, node.path_setting("weights"), node.setting("planner")
+        self._max_moves, self._refuse = node.setting("max_moves"), node.setting("refuse_unclear")
+        self._remember = node.setting("remember_start")
+        self._origin: Destination | None = None
+        self._set_off: Destination | None = None  # where the last instruction began, until it is known if it moved
+        self._assignment: Assignment | None = None  # while it is driven
+        self._deadline = math.inf  # for setting off
+        self._robot = RemoteRobot(node, self._check, exploring=False)
+
+    def load_weights(self) -> None:
+        """Import torch and read the weights, which takes seconds."""
+        import torch
+
+        from aps_nav.language.parser import load_parser
+        from aps_nav.models.checkpoint import load_models
+
+        torch.set_num_threads(1)  # one instruction's sums are too small to share out
+        self._models = load_models(self._weights)
+        load_parser(self._weights)
+        self._robot.needs_features = self._models.config.senses.kind == "features"
+
+    def load_site(self) -> None:
+        """Take up the site and its adapted navigator."""
+        from aps_nav.models.checkpoint import load_state
+        from aps_nav.planning.planners import make_navigator
+
+        adapted = self._robot.copy_graph()
+        self._robot.copy_observations()
+        if adapted.base != self._models.digest:
+            raise ApsError("the site's navigator was adapted from other weights; give both nodes the same `weights`")
+        load_state(self._models.follower, adapted.weights, "the site's adapted navigator")
+        navigator = make_navigator(self._navigator, self._models)
+        self._planner = Planner(navigator, self._weights, self._refuse, self._max_moves)
+        site = self._robot.site
+        for viewpoint in list(site.observations or site.positions)[:1]:  # so that no instruction waits for the caches
+            with contextlib.suppress(InstructionError):
+                navigator.preview(_REHEARSAL, [Situation(site, viewpoint, 0.0)])
+
+    def preview(self, text: str, response: PreviewInstruction.Response) -> None:
+        """Say what an instruction would do. Any refusal is raised once the rest is filled in."""
+        site, plan = self._robot.site, self._planner.plan(text, self._start())
+        response.route = [viewpoint_message(name, site.positions[name]) for name in plan.route]
+        response.path = [pose_message(Pose(*point)).position for point in plan.path]
+        response.yaw, response.wording = float(plan.yaw), self._planner.wording(plan, site)
+        response.clauses = [
+            Clause(
+                text=part.clause,
+                landmark=part.landmark,
+                route=[viewpoint_message(name, site.positions[name]) for name in part.route],
+            )
+            for part in self._clauses(plan)
+        ]
+        _explain(plan, response)
+
+    def _clauses(self, plan: Plan) -> Iterator[Part]:
+        """Each step; or the clauses of directions, which have no routes if they were planned as a whole."""
+        texts = (action.text for action in plan.actions if isinstance(action, Navigate))
+        for stage in plan.stages:
+            text = "" if stage.words else next(texts)
+            if stage.words or stage.parts:
+                yield from stage.parts or [Part(stage.words, [])]
+                continue
+            with contextlib.suppress(InstructionError):  # too many for the clause reader, which is no reason to refuse
+                yield from {step.clause: Part(step.text, []) for step in self._reader.steps(text)}.values()
+
+    @cached_property
+    def _reader(self) -> "Reader":
+        from aps_nav.directions.reader import load_reader  # it brings scipy, and the node must listen at once
+
+        return load_reader(self._weights)
+
+    def drive(self, assignment: Assignment) -> None:
+        """Follow an instruction unless it is refused, and fill in its result as the robot goes."""
+        if time.monotonic() - assignment.heard > _LONGEST_WAIT:
+            raise OutcomeError(InstructionResult.BUSY, "a preview held the instruction up; send it again")
+        self._assignment, self._deadline = assignment, assignment.heard + _LONGEST_WAIT
+        try:
+            start = self._start()
+            self._deadline = math.inf
+            self._follow(assignment, start)
+        finally:
+            self._assignment, self._deadline = None, math.inf
+
+    def _follow(self, assignment: Assignment, start: Start) -> None:
+        result, plan = assignment.result, self._planner.plan(assignment.task or assignment.text, start)
+        _explain(plan, result)
+        ahead = [(viewpoint, part) for at, part in enumerate(plan.parts) for viewpoint in part.route[at > 0 :]]
+
+        def record(place: Place, distance: float) -> None:
+            result.route.append(viewpoint_message(place.viewpoint, place.position))
+            news = FollowInstruction.Feedback(
+                viewpoint=result.route[-1], moves=len(result.route) - 1, distance=distance
+            )
+            del ahead[: next((at for at, (name, _) in enumerate(ahead) if name == place.viewpoint), 0)]
+            if ahead:
+                news.clause, news.landmark = ahead[0][1].clause, ahead[0][1].landmark
+                del ahead[: ahead[0][0] == place.viewpoint]
+            if assignment.goal:
+                assignment.goal.publish_feedback(news)
+
+        journey = Journey(assignment.text, self._robot, self._robot.site, record)
+        try:
+            self._carry_out(plan, journey)
+        except Exception:
+            before = self._robot.last_pose
+            self._robot.await_rest()
+            journey.distance += math.dist(before[:2], self._robot.last_pose[:2])
+            raise
+        finally:
+            result.distance, result.pose = float(journey.distance), pose_message(self._robot.last_pose)
+            if self._remember and len(plan.path) > 1:
+                self._set_off = start.destination
+
+    def _start(self) -> Start:
+        """Where the robot is now. Only now is it sure whether an instruction that was cut short had moved it."""
+        robot = self._robot
+        place, pose = survey(robot, robot.site), robot.last_pose
+        if self._set_off and self._set_off.spot and math.dist(self._set_off.spot, pose[:2]) > _SET_OFF:
+            self._origin = self._set_off
+        self._set_off = None
+        return Start(robot.site, robot.clearance, place.viewpoint, [pose[:2]], [place.yaw], self._origin)
+
+    def _carry_out(self, plan: Plan, journey: Journey) -> None:
+        executor = Executor(journey, self._robot, self._planner.navigator, self._max_moves, is_live=True)
+        try:
+            for _ in executor.run(plan.actions):
+                self._check()
+        except NoRouteError as error:  # it was not so before the robot set off
+            raise BlockedError(str(error)) from error
+
+    def _check(self) -> None:
+        self._node.check_open()
+        if self._assignment is None:
+            return
+        if self._assignment.halted:
+            raise HaltedError("the robot was halted; run `aps-nav start` to let it move again")
+        if self._assignment.goal and self._assignment.goal.is_cancel_requested:
+            raise CancelledError("the instruction was cancelled")
+        if time.monotonic() > self._deadline:
+            raise OutcomeError(InstructionResult.BUSY, "the robot is still working out what it sees; send it again")
+
+
+def _explain(plan: Plan, answer: InstructionResult | PreviewInstruction.Response) -> None:
+    """Fill in what was understood, and raise any refusal."""
+    answer.confidence, answer.understood = float(plan.confidence), plan.understood
+    answer.choices = [Choice(name=one.name, room=one.room, x=float(one.x), y=float(one.y)) for one in plan.choices]
+    if plan.refusal:
+        raise plan.refusal

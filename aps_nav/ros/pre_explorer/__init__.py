@@ -1,0 +1,1 @@
+"""The pre-explorer: the node that explores and adapts."""

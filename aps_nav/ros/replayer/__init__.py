@@ -1,0 +1,1 @@
+"""The node that replays R2R episodes."""
