@@ -15,13 +15,13 @@ import numpy as np
 import torch
 from house_sites import LAST_PANORAMA, seen_site
 
-from aps_nav.errors import describe
-from aps_nav.geometry import SUCCESS_RADIUS, Pose, Position, bearing
+from aps_nav.geometry import SUCCESS_RADIUS, Pose
 from aps_nav.mapping.observation import Observation
-from aps_nav.mapping.site import Place, Site
+from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import load_models
-from aps_nav.planning.intents import Start, interpret
-from aps_nav.planning.navigator import Journey, Navigator, travel
+from aps_nav.planning.actions import Start
+from aps_nav.planning.navigator import Navigator
+from aps_nav.planning.planner import Planner
 from aps_nav.planning.planners import make_navigator
 from aps_nav.settings import ADAPT_STEPS, PLANNERS, ROBOT_RADIUS
 from aps_nav.space.runs import saved_clearance
@@ -37,31 +37,6 @@ EVIDENCE: dict[str, Callable[[Observation], Observation]] = {
     "unfused": lambda seen: replace(seen, features=None, backbone=""),
     "none": lambda seen: Observation(),
 }
-
-
-@dataclass
-class GraphRobot:
-    """A `Robot` that glides along the edges of its own finished site."""
-
-    site: Site
-    viewpoint: str
-    yaw: float
-
-    def locate(self) -> Place:
-        """Say where the robot stands."""
-        return self.site.place(self.viewpoint, self.yaw)
-
-    def observe(self) -> Observation:
-        """See nothing new."""
-        return Observation()
-
-    def move_to(self, viewpoint: str, position: Position) -> None:
-        """Go to a neighbour, and face along the edge."""
-        self.viewpoint, self.yaw = viewpoint, bearing(self.site.positions[self.viewpoint], position)
-
-    def pose_in(self, house: House) -> Pose:
-        """The true pose. The site began at the house's start."""
-        return house.start.compose(Pose(*self.site.positions[self.viewpoint][:2], self.yaw))
 
 
 @dataclass(frozen=True)
@@ -82,19 +57,15 @@ class Episode:
 
 def follow_chain(house: House, site: Site, navigator: Navigator, seed: int, count: int) -> Iterator[Episode]:
     """Each episode begins where the last one ended, and the first where exploring did."""
-    robot, clearance = GraphRobot(site, *site.notes[LAST_PANORAMA]), partial(saved_clearance, site, ROBOT_RADIUS)
+    (viewpoint, yaw), clearance = site.notes[LAST_PANORAMA], partial(saved_clearance, site, ROBOT_RADIUS)
+    planner, pose = Planner(navigator), Pose(*site.positions[viewpoint][:2], yaw)
     for number in range(count):
-        directions = write_directions(house, robot.pose_in(house), seed * count + number)
-        start = Start(site, clearance, robot.viewpoint, [site.positions[robot.viewpoint][:2]], [robot.yaw])
-        intent, route = interpret(navigator, directions.text, start), []
-        if intent.orders and not intent.refusal:  # the text is made of exact commands
-            route, robot.viewpoint, robot.yaw = intent.route, intent.route[-1], intent.yaw
-        elif not intent.refusal:
-            journey = Journey(directions.text, robot, site)
-            for _ in travel(navigator, [journey]):
-                route = journey.route
-        error = walking_distance(house, robot.pose_in(house), directions.goal)
-        yield Episode(directions, start, route, error, describe(intent.refusal) if intent.refusal else "")
+        directions = write_directions(house, house.start.compose(pose), seed * count + number)
+        plan = planner.plan(directions.text, start := Start(site, clearance, viewpoint, [pose[:2]], [pose.yaw]))
+        if not plan.refusal:
+            viewpoint, pose = plan.route[-1], Pose(*plan.path[-1], plan.yaw)
+        error = walking_distance(house, house.start.compose(pose), directions.goal)
+        yield Episode(directions, start, [] if plan.refusal else plan.route, error, str(plan.refusal or ""))
 
 
 def explain(house: House, episode: Episode) -> str:

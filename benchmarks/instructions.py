@@ -1,8 +1,8 @@
-"""How often the text rules refuse human instructions, and how often "go to the kitchen" ends in one.
+"""How often "go to the kitchen" ends in one, where the robot has only words for what it saw.
 
 python benchmarks/instructions.py DATA
 
-DATA is an R2R folder with captions, regions/ and REVERIE_train.json. Only training buildings are read.
+DATA is an R2R folder with captions and regions/. Only training buildings are read.
 """
 
 import json
@@ -16,13 +16,12 @@ from aps_nav.datasets.camera_grade import CameraGrade
 from aps_nav.datasets.captions import Captions, captions_path
 from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import read_episodes
-from aps_nav.errors import InstructionError, NoRouteError
-from aps_nav.language.commands import parse_commands
-from aps_nav.language.returns import split_return
+from aps_nav.errors import NoRouteError
+from aps_nav.geometry import Pose
+from aps_nav.language.task import Go, Reference
 from aps_nav.mapping.site import Site
-from aps_nav.planning.destinations import find_destination
-from aps_nav.planning.intents import check_text
-from aps_nav.planning.sense import check_sense
+from aps_nav.planning.grounding import Grounder
+from aps_nav.scene.scene import scene_of
 
 # The lines of region_label.txt that count for each phrase.
 REGIONS = {
@@ -34,27 +33,14 @@ THING_WORDS = {"sofa": {"sofa", "couch"}, "fridge": {"refrigerator"}, "tv": {"tv
 STARTS = 3
 
 
-def count_refusals(path: Path) -> str:
-    """The shares that the text rules refuse on an empty site or take for a stop, and that the grammar reads."""
-    texts, refused, parsed = [episode.instruction for episode in read_episodes(path)], 0, 0
-    for text in texts:
-        try:
-            check_text(text)
-            if parse_commands(text):
-                parsed += 1
-            else:
-                check_sense(split_return(text)[0], Site())
-        except InstructionError:
-            refused += 1
-    return f"{path.name}: of {len(texts)}, {refused / len(texts):.2%} refused, {parsed / len(texts):.2%} are commands"
-
-
 def look_up(site: Site, phrase: str, right: set[str], starts: list[str]) -> Counter[str]:
     """How lookups from each start end, given the viewpoints that would be right."""
     tally: Counter[str] = Counter()
     for start in starts:
         try:
-            outcome = "right" if find_destination(site, phrase, start).viewpoint in right else "wrong"
+            pose = Pose(*site.positions[start][:2])
+            [visit] = Grounder(scene_of(site), {}).actions(Go(Reference(phrase)), start, pose, None)
+            outcome = "right" if visit.destination.viewpoint in right else "wrong"
         except NoRouteError:
             outcome = "refused"
         tally[outcome if right else f"absent {outcome}"] += 1
@@ -63,8 +49,6 @@ def look_up(site: Site, phrase: str, right: set[str], starts: list[str]) -> Coun
 
 def main(data: Path) -> None:
     """Print the figures."""
-    for name in ("R2R_train.json", "REVERIE_train.json"):
-        print(count_refusals(data / name))
     labels, random = json.loads((data / "regions" / "house_pano_info.json").read_text()), np.random.default_rng(0)
     scans = sorted({episode.scan for episode in read_episodes(data / "R2R_train.json")})
     tallies: dict[tuple[str, str], Counter[str]] = {}

@@ -20,6 +20,7 @@ from aps_nav.datasets.episodes import of_scan, read_episodes
 from aps_nav.datasets.graph_robot import MatterportRobot, first_pose
 from aps_nav.evaluation.follow import follow, pre_explore
 from aps_nav.models.checkpoint import load_models
+from aps_nav.planning.planner import Planner
 from aps_nav.planning.route import RouteNavigator
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.settings import Adaptation
@@ -40,9 +41,9 @@ def time_library(data: Path, episode_file: Path, scan: str) -> dict[str, str]:
     episodes, building, models = of_scan(read_episodes(episode_file), scan), read_graph(data, scan), load_models()
     spawn = partial(MatterportRobot, building, Sources(data).stored(scan))
     site, _ = pre_explore(spawn(*first_pose(building, 0)), models, Adaptation(steps=0))
-    navigator = RouteNavigator(models)
-    batched = seconds(lambda: follow(navigator, episodes, spawn, site)) / len(episodes)
-    alone = seconds(lambda: [follow(navigator, [episode], spawn, site) for episode in episodes[:ALONE]]) / ALONE
+    planner = Planner(RouteNavigator(models), refuse=False)
+    batched = seconds(lambda: follow(planner, episodes, spawn, site)) / len(episodes)
+    alone = seconds(lambda: [follow(planner, [episode], spawn, site) for episode in episodes[:ALONE]]) / ALONE
     return {
         "viewpoints, instructions": f"{len(site)}, {len(episodes)}",
         "library: adapting": f"{seconds(lambda: adapt(models, site, Adaptation())):.1f} s",

@@ -18,6 +18,7 @@ from aps_nav.evaluation.metrics import Judge, Scores
 from aps_nav.mapping.exploration import UNLIMITED, Budget, explore
 from aps_nav.mapping.site import Site
 from aps_nav.planning.navigator import Navigator
+from aps_nav.planning.planner import Planner
 from aps_nav.training.corpus import set_aside
 from aps_sim.sources import Sources
 
@@ -45,7 +46,9 @@ class Building:
     def outcomes(self, navigator: Navigator, site: Site | None, episodes: Sequence[Episode] = ()) -> list[Scores]:
         """Follow the episodes, as `aps-nav follow` does."""
         episodes = episodes or self.episodes
-        results = follow(navigator, episodes, partial(MatterportRobot, self.graph, self.eye), site)
+        results = follow(
+            Planner(navigator, refuse=False), episodes, partial(MatterportRobot, self.graph, self.eye), site
+        )
         return [
             self.judge.score(episode, [pose[0] for pose in result.trajectory])
             for episode, result in zip(episodes, results, strict=True)

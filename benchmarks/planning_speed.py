@@ -1,4 +1,4 @@
-"""Planning time and memory on one core, in a building and in one that is many copies of it, joined side by side."""
+"""The time from text to plan, and memory, on one core: in a building and in one that is many copies of it, joined side by side."""
 
 import time
 from statistics import median, quantiles
@@ -9,7 +9,8 @@ from navigation_trials import buildings, parser
 
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import load_models
-from aps_nav.planning.navigator import Situation
+from aps_nav.planning.actions import Start
+from aps_nav.planning.planner import Planner
 from aps_nav.planning.planners import make_navigator
 
 COPIES = (1, 10)
@@ -38,12 +39,13 @@ def main() -> None:
     options = arguments.parse_args()
     torch.set_num_threads(1)
     building = next(each for each in buildings(options) if each.truth.building == options.scan)
-    navigator, small = make_navigator("route", load_models(options.weights)), building.explored()[0]
+    planner, small = Planner(make_navigator("route", load_models(options.weights))), building.explored()[0]
     times: dict[Site, list[float]] = {tiled(small, copies): [] for copies in COPIES}
     for episode in [building.episodes[0], *building.episodes]:
         for site, taken in times.items():
             before, began = psutil.Process().memory_info().rss, time.process_time()
-            navigator.preview(episode.instruction, [Situation(site, episode.path[0], episode.yaw)])
+            start = Start(site, lambda *_: 0.0, episode.path[0], [site.positions[episode.path[0]][:2]], [episode.yaw])
+            planner.plan(episode.instruction, start)
             taken.append(1000 * (time.process_time() - began))
             if len(taken) == 1:
                 grown = (psutil.Process().memory_info().rss - before) / 1e6

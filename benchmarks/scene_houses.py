@@ -17,13 +17,16 @@ import numpy as np
 import shapely
 from house_sites import explored_folder, low_camera
 
-from aps_nav.errors import ApsError
+from aps_nav.language.task import Go, Reference, Task
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
 from aps_nav.mapping.storage import SiteStore
+from aps_nav.models.checkpoint import load_models
 from aps_nav.perception.defaults import HOUSE_SEARCHED
 from aps_nav.perception.image_text import ImageText
-from aps_nav.planning.intents import Start, rehearse
+from aps_nav.planning.actions import Start
+from aps_nav.planning.planner import Planner
+from aps_nav.planning.planners import make_navigator
 from aps_nav.scene.meanings import noun_of
 from aps_nav.scene.scene import scene_of
 from aps_nav.settings import ROBOT_RADIUS
@@ -40,6 +43,12 @@ def _model() -> ImageText:
     from aps_nav.perception.runtime import Runtime
 
     return ImageText(SIGLIP, Runtime(torch.device("cpu"), is_exact=False))
+
+
+@cache
+def planner() -> Planner:
+    """The default one."""
+    return Planner(make_navigator("route", load_models()))
 
 
 def embedded_site(house: House, cache_folder: Path, camera: str) -> Site:
@@ -72,20 +81,16 @@ def judge(house: House, site: Site, is_verbose: bool) -> Counter[str]:
         ]
         met = sum(any(piece.distance(spot) <= 0.5 for spot in listed) for piece in pieces)
         tally.update({"pieces": len(pieces), "pieces listed": met, "listed": len(listed)})
-        intent = rehearse(f"go to the {kind}", setting)
-        if not intent:
-            raise ApsError(f"{kind} was not read as a goal")
-        end = shapely.Point(intent.path[-1])
-        ray = shapely.LineString(
-            [intent.path[-1], intent.path[-1] + 2 * np.array([np.cos(intent.yaw), np.sin(intent.yaw)])]
-        )
+        plan = planner().plan(Task(steps=(Go(Reference(kind)),)), setting)
+        end = shapely.Point(plan.path[-1])
+        ray = shapely.LineString([plan.path[-1], plan.path[-1] + 2 * np.array([np.cos(plan.yaw), np.sin(plan.yaw)])])
         is_there = any(piece.distance(end) <= 1 and piece.distance(ray) <= 0.2 for piece in pieces)
-        outcome = "refused" if intent.refusal else "right" if is_there else "wrong"
+        outcome = "refused" if plan.refusal else "right" if is_there else "wrong"
         tally[f"{'present' if pieces else 'absent'} {outcome}"] += 1
         if is_verbose and outcome != ("right" if pieces else "refused"):
             print(
                 f"house {house.seed}: {kind} {outcome}",
-                intent.refusal or [round(piece.distance(end), 1) for piece in pieces],
+                plan.refusal or [round(piece.distance(end), 1) for piece in pieces],
             )
     return tally
 

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import aps_nav
@@ -28,13 +29,19 @@ def test_only_the_ros_folder_imports_ros():
 
 def test_nothing_that_runs_on_a_robot_can_read_a_true_graph():
     assert {path.parts[0] for path in importers(*TRUE_GRAPH)} == {
-        "bench",
         "cli",
         "evaluation",
-        "experiments",
+        "research",
         "training",
     }
     assert Path("training/adaptation.py") not in importers(*TRUE_GRAPH)
+
+
+def test_a_class_s_name_has_one_meaning():
+    paths = [*PACKAGE.rglob("*.py"), *(PACKAGE.parent / "sim").rglob("*.py")]
+    classes = (node for path in paths for node in ast.parse(path.read_text()).body if isinstance(node, ast.ClassDef))
+    counts = Counter(node.name for node in classes if not node.name.startswith("_"))
+    assert [name for name, count in counts.items() if count > 1] == []
 
 
 def test_the_command_line_loads_no_heavy_library_until_it_must():

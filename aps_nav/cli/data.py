@@ -11,7 +11,7 @@ from aps_nav.cli.progress import note, progress
 from aps_nav.errors import ApsError
 
 if TYPE_CHECKING:
-    pass
+    from aps_nav.datasets.sources import SourceFile
 
 _HOPELESS = 3  # files in a row that used up their retries; the network is then taken to be down
 

@@ -9,7 +9,7 @@ from aps_nav.cli import options
 from aps_nav.cli.progress import progress
 from aps_nav.cli.scene import printable
 
-ROUNDS = 80
+ROUNDS = 160
 
 
 def parse(

@@ -183,11 +183,13 @@ def _steps(text: str, phrases: Sequence[_Phrase]) -> list[Step]:
 def _steps_of(one: _Phrase, neighbours: Sequence[_Phrase], text: str) -> Iterator[Step]:
     """The laser may see only ahead, so the robot turns to face the way that it goes."""
     move = _measure_of(one, neighbours, text)
-    if one.role == "turn":
+    if one.role == "turn" or (one.role == "move" and moves.is_turn(one.text)):
         yield moves.read_turn(one.text)
     elif one.role == "move" and not any(_measure_of(other, [one], text) for other in neighbours):
         metres, side = moves.read_move(one.text)
-        yield from [Turn(side), Move(metres)] if side else [Move(metres)]
+        if side:
+            yield Turn(side)
+        yield Move(metres)
     elif one.role == "toward" and move:
         metres, side = moves.read_move(move.text)
         said = text[max(min(move.span.start, one.span.start) - 30, 0) : one.span.start]

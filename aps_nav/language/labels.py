@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple, get_args
 
+from aps_nav.language.lexicon import MOTIONS, SMALL_WORDS
 from aps_nav.language.task import Act
 
 DIRECTIONS = "directions"  # an order that describes the way
@@ -18,6 +19,7 @@ ROLES = (NO_ROLE, *PLACES, *SELECTORS, "nth", "side", "turn", "move", "wait", "b
 PHASES = 3
 
 QUOTES = str.maketrans("‘’“”", "''\"\"")
+_LINE_END = re.compile(rf"\b(\w+°?) *[\r\n]\s*(?=({'|'.join(sorted(MOTIONS))}|back up|rotate)\b)", re.IGNORECASE)
 _QUOTED = re.compile(r'"(.*)"')
 
 
@@ -32,7 +34,11 @@ class RoleSpan(NamedTuple):
 
 
 def tidied(text: str) -> str:
-    """A text without what differs only by how it was typed: odd spaces and quotes, and a last full stop."""
+    """A text without what differs only by how it was typed: odd spaces and quotes, and a last full stop.
+
+    The end of a line is a comma if it comes between two commands.
+    """
+    text = _LINE_END.sub(lambda end: end[0] if end[1].lower() in SMALL_WORDS - {"around"} else f"{end[1]}, ", text)
     marks = (" " if mark.isspace() else mark for mark in unicodedata.normalize("NFC", text).translate(QUOTES))
     text = " ".join("".join(mark for mark in marks if not unicodedata.category(mark).startswith("C")).split())
     text = text.replace("\uff01", "!").replace("\uff1f", "?")

@@ -12,7 +12,7 @@ _A_BIT_METRES, _A_BIT_DEGREES, _A_BIT_SECONDS = 0.5, 30.0, 5.0
 _LEAST_BARE_DEGREES = 5.0  # a smaller number with no unit may count turns
 _DEGREES = {"degrees": 1.0, "degree": 1.0, "deg": 1.0, "radians": math.degrees(1), "rad": math.degrees(1)}
 _SECONDS = {
-    unit: seconds
+    unit: float(seconds)
     for units, seconds in (("s sec secs second seconds", 1), ("min mins minute minutes", 60), ("hour hours", 3600))
     for unit in units.split()
 }
@@ -43,6 +43,12 @@ _NAMED_TURNS = [
         ("half|halfway|twice|u|(other|opposite) (way|direction)|behind", 180.0), ("full|circle|pirouette|twirl", 360.0),
     )
 ]  # fmt: skip
+
+
+def is_turn(text: str) -> bool:
+    """Whether words such as "take a slight left" have a side and no distance."""
+    words = command_words(text)
+    return words[:1] in (["take"], ["make"], ["hang"]) and words[-1] in _SIDES and METRES.keys().isdisjoint(words)
 
 
 def read_turn(text: str) -> Turn:

@@ -1,6 +1,6 @@
 """The parser's network: a small BERT with one head for a text's act, and three for each word."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -52,7 +52,7 @@ class Tokenizer:
             self._pieces = BertWordPieceTokenizer({piece: number for number, piece in enumerate(lines)})
 
     def __call__(self, text: str, names: Sequence[tuple[int, int]] = ()) -> Encoding:
-        encoding, firsts, bounds = self._pieces.encode(text), [], []
+        encoding, firsts, bounds = self._pieces.encode(text), list[int](), list[tuple[int, int]]()
         for at, (word, (start, end)) in enumerate(zip(encoding.word_ids, encoding.offsets, strict=True)):
             if word == len(firsts):
                 firsts.append(at)
@@ -76,6 +76,12 @@ class ParserNetwork(nn.Module):
         )
         self.dropout = nn.Dropout(_DROPOUT)
         self.text_head, self.word_head = nn.Linear(2 * width, len(ACTS)), nn.Linear(width, len(ROLES) + 1 + PHASES)
+
+    @classmethod
+    def shaped_as(cls, tensors: Mapping[str, Tensor]) -> "ParserNetwork":
+        """A new network of the size that some weights have."""
+        pieces, width = tensors["pieces.weight"].shape
+        return cls(pieces, width, sum(name.endswith("norm1.bias") for name in tensors))
 
     def forward(self, texts: Sequence[Encoding]) -> Logits:
         tokens, is_name = (
@@ -107,8 +113,7 @@ def load_network(folder: Path) -> ParserNetwork:
     with reading(folder / MODEL_FILE, "parser", SafetensorError, KeyError):
         stored = load_file(folder / MODEL_FILE)
         tensors = {name: one * stored.get(name + _SCALE, 1) for name, one in stored.items() if _SCALE not in name}
-        pieces, width = tensors["pieces.weight"].shape
-    network = ParserNetwork(pieces, width, sum(name.endswith("norm1.bias") for name in tensors))
+        network = ParserNetwork.shaped_as(tensors)
     try:
         network.load_state_dict(tensors, assign=True)
     except RuntimeError as error:

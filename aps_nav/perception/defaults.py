@@ -29,7 +29,7 @@ def is_light(robot: str, device: torch.device) -> bool:
 
 def build_extractor(robot: str, backbone: str, sources: str, device: torch.device, precision: str = AUTO) -> Extractor:
     """From the launch arguments of these names, and `landmark_sources`. An empty backbone is the default one."""
-    if precision not in PRECISIONS:
+    if (precision := precision.lower()) not in PRECISIONS:
         raise ApsError(f"precision must be one of {', '.join(PRECISIONS)}, not {precision!r}")
     is_cpu = device.type == "cpu"
     light = is_light(robot, device)

@@ -41,7 +41,7 @@ class ClauseScorer:
     def context(self) -> dict[str, float]:
         """What tells how far to trust the clauses over the other models."""
         segments, steps = self._terrain.segments, self._steps
-        metres = length_of([segments.positions[segments.numbers[name], :2] for name in route_of(self.best)])
+        metres = length_of(segments.positions[[segments.numbers[name] for name in route_of(self.best)], :2].tolist())
         moving = [step for step in steps if step.cues.isdisjoint(STILL)]
         given = {
             "given": 1.0,

@@ -15,6 +15,7 @@ from aps_nav.planning.barriers import Barrier, barrier_of
 from aps_nav.planning.clues import clues_of
 from aps_nav.planning.destinations import Destination, destination_of, shortest_chain
 from aps_nav.scene.entities import Entity
+from aps_nav.scene.meanings import noun_of
 from aps_nav.scene.relations import is_space
 from aps_nav.scene.resolving import resolve, why_unresolved
 from aps_nav.scene.scene import Scene
@@ -128,7 +129,7 @@ class Grounder:
         """To keep to some rooms is to avoid all the others, but those that the trip begins in or is sent to."""
         scene, avoided = self._scene, []
         for reference in step.avoid:
-            avoided += (found := self._entities(reference))
+            avoided += (found := self._entities(self._widened(reference)))
             self.notes.append(f"{reference} is {' and '.join(_described(scene, one) for one in found[:MAX_CHOICES])}")
         if step.within:
             kept = [*visited, *(one for reference in step.within for one in self._entities(reference))]
@@ -144,6 +145,15 @@ class Grounder:
             if own
         )
         return barrier_of(scene, avoided, self._pose[:2], words)
+
+    def _widened(self, reference: Reference) -> Reference:
+        """To avoid "the lounge floor", which is no place, is to avoid the lounge."""
+        room = Reference(reference.phrase.rpartition(" ")[0], reference.relations, reference.selector)
+        return (
+            room
+            if room.phrase and noun_of(room.phrase).is_room and not self._scene.find(reference.phrase)
+            else reference
+        )
 
     def _clear_of(self, step: Leave) -> list[Destination]:
         """The viewpoints that are out of the nearest such room, or so much farther from the nearest such thing."""

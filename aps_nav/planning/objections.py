@@ -4,6 +4,7 @@ from aps_nav.errors import InstructionError, NoRouteError
 from aps_nav.language.task import MOVING_ACTS, Follow, Go, Reference, Task
 from aps_nav.planning.courses import slack
 from aps_nav.planning.navigator import Preview
+from aps_nav.scene.meanings import noun_of
 
 LEAST_UNDERSTANDING = 0.5  # the parser's confidence, below which the robot asks
 
@@ -38,6 +39,8 @@ def to_task(task: Task, text: str, is_strict: bool) -> InstructionError | None:
     said = _quoted(text) if text else "the task"
     if task.act not in MOVING_ACTS or not task.steps:
         return InstructionError(f"{said} {_NO_ORDERS.get(task.act, 'has no steps')}")
+    if _may_be_a_warning(task):
+        return InstructionError(f"{said} {_NO_ORDERS['unclear']}")
     if not is_strict or task.confidence >= LEAST_UNDERSTANDING:
         return None
     if task.doubt:
@@ -72,6 +75,15 @@ def check_route(step: Follow, preview: Preview, metres: float, least_confidence:
             f"{_quoted(step.text)} fits no route from here well enough: {fault}; "
             'check where the robot stands and faces, or name the goal, as in "go to the kitchen"'
         )
+
+
+def _may_be_a_warning(task: Task) -> bool:
+    """A thing's name by itself may point it out, however sure the parser is: "stairs"."""
+    [first, *others], said = task.steps, noun_of(task.words)
+    is_hazard = said.concept and (not said.is_room or said.kind in ("stairwell", "swimming pool"))
+    return bool(
+        is_hazard and not others and isinstance(first, Go) and not said.labels and said == noun_of(first.goal.phrase)
+    )
 
 
 def _quoted(text: str) -> str:

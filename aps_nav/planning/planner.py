@@ -89,7 +89,7 @@ class Planner:
             return Task("unclear"), text
 
     def _plan(self, task: Task, text: str, start: Start) -> Plan:
-        site, lessons, chosen = start.site, Lessons.of(start.site), {}
+        site, lessons, chosen = start.site, Lessons.of(start.site), dict[Reference, Entity]()
         repeated = lessons.repeated(text, site.positions[start.viewpoint]) if text else None
         if repeated is not None:  # a person has shown what it means
             plan = self._rehearse(Task(steps=(Follow(text),)), {}, start, is_taught=True)

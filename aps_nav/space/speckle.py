@@ -108,6 +108,7 @@ def _comes_apart(before: np.ndarray, after: np.ndarray, resolution: float) -> bo
     count, pieces = cv2.connectedComponents(after.view(np.uint8), connectivity=4)
     if count <= 2:
         return False
+    pieces = pieces.astype(np.int32, copy=False)
     matters = np.bincount(pieces.ravel()) * resolution**2 >= LEAST_POCKET
     matters[pieces[[0, -1]]] = matters[pieces[:, [0, -1]]] = True
     wholes = np.zeros(count, int)

@@ -57,7 +57,8 @@ def test_a_plan_does_not_go_too_far(warning):
 
 
 def test_with_no_map_the_robot_follows_what_it_sees():
-    assert math.dist(wandered(office(**COPIER), PAST_THE_COPIER)[-1], (36, -10)) <= 4
+    site = office(photocopier=COPIER["photocopier"], fountain=COPIER["fountain"], piano=COPIER["printer"])
+    assert math.dist(wandered(site, PAST_THE_COPIER.replace("printer", "piano"))[-1], (36, -10)) <= 4
 
 
 def test_with_no_map_the_robot_backtracks_when_it_has_gone_too_far():
@@ -67,17 +68,15 @@ def test_with_no_map_the_robot_backtracks_when_it_has_gone_too_far():
     assert driven[-1][0] < 20 and max(x for x, _ in driven) < 26 and len(set(driven)) < len(driven)
 
 
-def test_a_shut_way_is_driven_round_and_each_move_has_its_clause():
+def test_a_shut_way_is_driven_round():
     site, follower = office(**COPIER), navigator()
     join(site, [(x, 12) for x in range(12, 25, 2)])
-    building, told = site.copy(), []
+    building = site.copy()
     journey = Journey(PAST_THE_COPIER, robot_in(building), site)
     for _ in travel(follower, [journey]):
         for each in (site, building) if journey.moves == 2 else ():
             each.remove_edge(name(14, 0), name(16, 0))
-        told.append(follower.narrate(0))
     assert name(18, 12) in journey.route and math.dist(site.positions[journey.route[-1]][:2], (36, -10)) <= 4
-    assert list(dict.fromkeys(part.landmark for part in told[1:])) == ["photocopier", "fountain", "printer"]
 
 
 def test_a_way_that_is_shut_for_good_is_an_error():

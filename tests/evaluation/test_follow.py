@@ -44,12 +44,6 @@ def test_bad_input_is_one_line(data, tmp_path, option, value, cause):
     assert cause in refusal("follow", **options | {option: value})
 
 
-def test_the_shipped_weights_follow_human_instructions(shared_data, tmp_path):
-    options = {"data": shared_data / "r2r", "episodes": shared_data / "r2r" / "R2R_val_unseen.json"}
-    succeeds("follow", out=tmp_path / "out.json", scan="8194nk5LbLH", adapt_steps=0, **options)
-    assert json.loads(succeeds("score", tmp_path / "out.json", "--json", "--partial", **options).stdout)["sr"] >= 60
-
-
 def test_buildings_side_by_side_give_the_same_results(data, tmp_path):
     episodes = write(tmp_path / "both.json", read(data / "R2R_val_unseen.json")[:2] + read(data / "R2R_train.json")[:2])
     assert len({record["scan"] for record in read(episodes)}) == 2

@@ -20,6 +20,7 @@ from aps_nav.models.low_level_env import DOWN, FORWARD, LEFT, RIGHT, UP, LowLeve
 from aps_nav.models.policies import policy_named
 from aps_nav.models.sampler import count_moves
 from aps_nav.models.walk import PanoramicEnv
+from aps_nav.planning.planner import Planner
 from aps_nav.planning.planners import make_navigator
 from aps_nav.research.study.venues import Venue
 from aps_nav.training import imitation
@@ -64,11 +65,13 @@ def test_a_venue_shows_it_no_more_than_a_robot_with_no_map_sees(trained, data):
     spawn = partial(MatterportRobot, building, lambda name, yaw: building.observations[name])
     driven = [
         [pose[0] for pose in each.trajectory]
-        for each in follow(make_navigator("greedy", models), episodes, spawn, None)
+        for each in follow(Planner(make_navigator("greedy", models), refuse=False), episodes, spawn, None)
     ]
     assert driven == Venue(building, episodes, models.config, torch.device("cpu")).routes(models.follower)
     assert max(map(len, driven)) > 2
-    mapped = follow(make_navigator("greedy", models), episodes, spawn, building)  # it was trained to use no map
+    mapped = follow(
+        Planner(make_navigator("greedy", models), refuse=False), episodes, spawn, building
+    )  # it was trained to use no map
     assert [[pose[0] for pose in each.trajectory] for each in mapped] == driven
 
 
@@ -78,7 +81,12 @@ def test_it_adapts_and_plans_whole_routes(trained, data):
     load_state(copy.follower, dump_state(adapted.follower), "")
     assert adapted.follower.atlas.table.any() and same_weights(adapted, copy)
     spawn = partial(MatterportRobot, site, lambda name, yaw: site.observations[name])
-    [result] = follow(make_navigator("route", copy), read_episodes(data / "R2R_val_unseen.json")[:1], spawn, site)
+    [result] = follow(
+        Planner(make_navigator("route", copy), refuse=False),
+        read_episodes(data / "R2R_val_unseen.json")[:1],
+        spawn,
+        site,
+    )
     assert len(result.trajectory) > 1
     load_state(copy.follower, dump_state(models.follower), "")  # as a site that was adapted with no atlas has it
     assert copy.follower.atlas is None

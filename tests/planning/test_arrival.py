@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from aps_nav.errors import BlockedError, NoRouteError
-from aps_nav.language.commands import parse_commands
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site, Tag
-from aps_nav.planning.arrival import end_directions
+from aps_nav.planning.actions import Navigate
+from aps_nav.planning.executor import Executor
 from aps_nav.planning.imagined import ImaginedRobot
 from aps_nav.planning.navigator import Journey
-from aps_nav.planning.steering import Steering
 from aps_nav.space.runs import saved_clearance
+from support.planning import Credulous, obeyed
 
 VIEWPOINTS = {"a": (1.0, 3.0), "b": (3.0, 3.0), "c": (5.0, 3.0), "d": (5.0, 1.0)}
 
@@ -42,10 +42,7 @@ def set_down(site, kind=ImaginedRobot):
 
 
 def obey(site, text, kind=ImaginedRobot):
-    journey, robot = set_down(site, kind)
-    list(Steering(journey, robot, None, 5).obey(parse_commands(text, lambda phrase: "dock" in phrase)))
-    assert journey.arrived
-    return robot.pose()
+    return obeyed(site, text, set_down(site, kind)[1], 5).robot.pose()
 
 
 def box(west, south, east, north):
@@ -135,10 +132,10 @@ def test_directions_that_end_short_of_their_last_viewpoint_say_by_how_much():
             self._viewpoint = viewpoint
             self.path.append((position[0] - 0.8, position[1]))
 
+    class OneMove(Credulous):
+        def act(self, situations):
+            return [{"a": "b"}.get(at.viewpoint) for at in situations]
+
     journey, robot = set_down(flat(), Short)
-    journey.look_around()
-    journey.try_move("b")
-    journey.arrived = True
     with pytest.raises(BlockedError, match=r"stopped 0\.8 m short"):
-        list(end_directions(journey, robot))
-    assert not journey.arrived
+        list(Executor(journey, robot, OneMove(), 5).run([Navigate("Walk on.")]))

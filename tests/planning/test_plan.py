@@ -95,8 +95,8 @@ def test_every_request_gets_one_line(folder, site):
         (good | {"text": "The ATM, please"}, "", True),
         (good | {"text": " "}, "empty", False),
         (good | {"text": "go " * 1000}, "limit", False),
-        (good | {"text": "xqzv blorp"}, "knows none", True),
-        (good | {"text": "What is the capital of France?"}, "question", True),
+        (good | {"text": "xqzv blorp"}, "no instruction", False),
+        (good | {"text": "What is the capital of France?"}, "question", False),
         (good | {"text": "Stop!"}, "halt", False),
         (good | {"x": -3}, "outside", False),
         (good | {"x": 8.05, "y": 1}, "obstacle", False),
@@ -113,7 +113,17 @@ def test_every_request_gets_one_line(folder, site):
     output = subprocess.check_output(command, input=b"\xef\xbb\xbf" + b"\r\n".join(lines) + b"\n\n")
     answers = [json.loads(line) for line in output.splitlines()]
     for answer, (_, reason, has_path) in zip(answers, cases, strict=True):
-        assert list(answer) == ["status", "path", "confidence", "reason", "wording", "yaw", "clauses"]
+        assert list(answer) == [
+            "status",
+            "path",
+            "confidence",
+            "reason",
+            "wording",
+            "yaw",
+            "clauses",
+            "understood",
+            "choices",
+        ]
         assert answer["status"] == ("refused" if reason else "ok") and reason in answer["reason"]
         assert answer["path"][:1] == [[2, 4]] * has_path and is_on_the_floor(site.grid, answer["path"])
         assert (0 < answer["confidence"] <= 1, bool(answer["wording"])) == (has_path, has_path)
@@ -145,7 +155,7 @@ def test_commands_are_planned_on_the_grid(site, shipped):
     assert math.dist(there_and_back.path[-1], (5, 2)) < 0.01
     assert "nowhere to come back to" in planned("come back").reason
     spaceship = planned("go to the spaceship")
-    assert "not seen 'spaceship'" in spaceship.reason and len(spaceship.path) > 1 and spaceship.confidence
+    assert "not seen 'spaceship'" in spaceship.reason and spaceship.understood == ["Go to 'spaceship'."]
 
 
 def test_a_distance_towards_something_is_measured_along_the_way(site, shipped):

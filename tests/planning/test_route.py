@@ -80,7 +80,8 @@ def test_without_a_map_it_turns_back_from_the_wrong_room(navigator):
 def test_a_name_that_no_model_knows_counts_inside_directions(navigator, side):
     site = building(*FORK)
     site.tags = [Tag("Zorb 3", ((4, 2 * side),)), Tag("Zorb 4", ((4, -2 * side),))]
-    assert ends_at(drive(navigator, site, "Walk down the hallway, take a turn and wait at zorb 3."), 2, side)
+    [answer] = plan_all(navigator, site, [Request("Walk down the hallway, take a turn and wait at zorb 3.", 0, 0, 0)])
+    assert math.dist(answer.path[-1], (4, 2 * side)) <= 2
 
 
 def test_a_route_may_be_one_move(navigator):
@@ -154,8 +155,8 @@ def test_too_many_routes_in_a_row_are_refused_even_beside_a_name(navigator, monk
 def test_too_many_routes_in_a_row_lose_no_words_when_they_must_be_driven(navigator, monkeypatch):
     monkeypatch.setattr("aps_nav.planning.route.MAX_PIECES", 2)
     navigator.reset(["Go in and stop. Walk on and wait. Go to the bed."])
-    [errand] = navigator._errands
-    assert [piece.text for piece in errand.pieces] == ["go in and stop", "walk on and wait . go to the bed"]
+    [run] = navigator._runs
+    assert [piece.text for piece in run.pieces] == ["go in and stop", "walk on and wait . go to the bed"]
 
 
 def test_the_shipped_weights_can_refuse(navigator):

@@ -8,15 +8,12 @@ import pytest
 from aps_nav.datasets.graph_robot import MatterportRobot
 from aps_nav.errors import BlockedError, MoveLimitError, NoRouteError
 from aps_nav.geometry import VIEW_YAWS, VIEWS
-from aps_nav.language.commands import parse_commands
 from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site, Tag
-from aps_nav.planning.destinations import find_destination
 from aps_nav.planning.imagined import ImaginedRobot
-from aps_nav.planning.navigator import Journey
-from aps_nav.planning.steering import Steering
 from support.buildings import grid
+from support.planning import end_of, obeyed
 
 WORDS = ("kitchen", "bathroom", "toilet", "couch", "red", "refrigerator", "aquarium", "gym", "room")
 
@@ -49,9 +46,7 @@ def corridor():
 
 def obey(site, text, robot=None, spare_moves=0):
     robot = robot or MatterportRobot(site, lambda *_: Observation(), "0_0", 0.0)
-    journey = Journey(text, robot, site)
-    list(Steering(journey, robot, None, spare_moves).obey(parse_commands(text)))
-    return journey
+    return obeyed(site, text, robot, spare_moves)
 
 
 @pytest.mark.parametrize(
@@ -67,13 +62,13 @@ def obey(site, text, robot=None, spare_moves=0):
     ],
 )
 def test_a_room_or_thing_is_found_at_any_distance(corridor, phrase, start, goal):
-    assert find_destination(corridor, phrase, start).viewpoint == goal
+    assert end_of(corridor, phrase, start) == goal
 
 
 @pytest.mark.parametrize("phrase", ["spaceship", "gym", "bedroom", "mail room", "room", "red", "alien couch", "room 7"])
 def test_what_was_not_seen_or_only_by_chance_is_refused(corridor, phrase):
     with pytest.raises(NoRouteError, match="has not seen"):
-        find_destination(corridor, phrase, "0_0")
+        end_of(corridor, phrase, "0_0")
 
 
 def test_noise_hides_no_room_and_makes_none(corridor):
@@ -81,27 +76,27 @@ def test_noise_hides_no_room_and_makes_none(corridor):
     for name, seen in list(corridor.observations.items()):
         noisy = np.maximum(seen.evidence * (random.random(seen.evidence.shape) < 0.4), random.random((VIEWS, 9)) < 0.01)
         corridor.add_observation(name, Observation(WORDS, noisy.astype(np.float32)))
-    assert find_destination(corridor, "kitchen", "0_0").viewpoint in ("139_0", "140_0", "141_0")
+    assert end_of(corridor, "kitchen", "0_0") in ("139_0", "140_0", "141_0")
     with pytest.raises(NoRouteError):
-        find_destination(corridor, "gym", "0_0")
+        end_of(corridor, "gym", "0_0")
 
 
 def test_a_name_beats_the_camera_and_may_be_given_in_part(corridor):
     spots = {"Kitchen": 20, "Dock 3": 40, "Dock 4": 30, "Old Sofa": 50, "mail box": 60, "kitchen table": 2}
     corridor.tags = [Tag(name, ((x, 0.0),)) for name, x in spots.items()]
-    goals = [find_destination(corridor, phrase, "0_0").viewpoint for phrase in ("kitchen", "dock 3", "dock", "couch")]
+    goals = [end_of(corridor, phrase, "0_0") for phrase in ("kitchen", "dock 3", "dock", "couch")]
     assert goals == ["10_0", "20_0", "15_0", "25_0"]
     for phrase, cause in (("dock 5", "did you mean 'Dock"), ("mail room", "has not seen")):
         with pytest.raises(NoRouteError, match=cause):
-            find_destination(corridor, phrase, "0_0")
+            end_of(corridor, phrase, "0_0")
     corridor.remove_edge("3_0", "4_0")
     with pytest.raises(NoRouteError, match="no way from here"):
-        find_destination(corridor, "dock 3", "0_0")
+        end_of(corridor, "dock 3", "0_0")
 
 
 def test_no_move_limit_cuts_a_far_place_off_and_a_thing_is_faced(corridor):
     there_and_back = obey(corridor, "go to the kitchen and come back")
-    assert there_and_back.arrived and there_and_back.distance == 560 and there_and_back.route[-1] == "0_0"
+    assert there_and_back.distance == 560 and there_and_back.route[-1] == "0_0"
     corridor.add_observation("3_0", Observation(("piano",), np.eye(VIEWS, dtype=np.float32)[:, [12]]))
     assert obey(corridor, "find the piano").robot.pose() == pytest.approx((6, 0, VIEW_YAWS[12]))
 

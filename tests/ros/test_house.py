@@ -237,4 +237,5 @@ def test_the_demo_reports_and_draws(demo):
     out, run = demo
     report = json.loads(run.stdout)
     assert (report["episodes"], report["collisions"]) == (2, 0) and report["seconds_to_ready"] > 0
+    assert report["successes"] == 2
     assert (out / "map.png").read_bytes().startswith(b"\x89PNG") and "aps-nav say" in run.stderr

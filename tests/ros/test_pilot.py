@@ -11,6 +11,7 @@ from aps_msgs.srv import GetPlaces, GetSite, Recall, Survey
 from aps_nav.errors import ApsError, HaltedError
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
+from aps_nav.planning.planner import Planner
 from aps_nav.ros.messages import graph_message
 from aps_nav.ros.navigator import pilot
 from aps_nav.ros.remote import RemoteRobot
@@ -62,7 +63,7 @@ def test_the_grid_is_copied_again_only_when_the_site_has_grown(builder):
 
 @pytest.mark.parametrize("code", [Outcome.HALTED, Outcome.BUSY])
 def test_a_halt_or_the_longest_wait_ends_the_wait_for_an_extraction(builder, monkeypatch, code):
-    driver, assignment = pilot.Pilot(builder.node), pilot.Errand("turn left")
+    driver, assignment = pilot.Pilot(builder.node), pilot.Assignment("turn left")
 
     def extract():
         assignment.halted = code == Outcome.HALTED
@@ -75,8 +76,8 @@ def test_a_halt_or_the_longest_wait_ends_the_wait_for_an_extraction(builder, mon
 
 
 def test_a_result_that_is_cut_short_holds_the_pose_at_which_the_robot_came_to_rest(builder, monkeypatch):
-    driver, assignment = pilot.Pilot(builder.node), pilot.Errand("turn left")
-    driver.navigator, driver._max_moves = Mock(), 10
+    driver, assignment = pilot.Pilot(builder.node), pilot.Assignment("turn left")
+    driver._planner, driver._max_moves = Planner(Mock()), 10
     answer, braking = builder.call, [0.5, 0.7, 0.8]
 
     def call(kind, *arguments, **options):

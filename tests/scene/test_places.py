@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 
 from aps_nav.errors import ApsError
-from aps_nav.language.commands import parse_commands
 from aps_nav.language.names import name_key
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping import naming
 from aps_nav.mapping.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from aps_nav.mapping.naming import forget_place, name_place
 from aps_nav.mapping.site import Site, Tag
-from aps_nav.planning.destinations import find_destination
-from aps_nav.scene.mentions import mentions, places_of
+from aps_nav.scene.mentions import mentions
+from support.planning import plan_from
 
 NAMES = ("the Mail Room", "Dock 3", "Dock 4", "Dock 21", "Dock", "St. Mary's", "Room 2.14", "Lab 105", "Café", "走廊")
 
@@ -120,8 +119,7 @@ def test_labels_that_differ_in_a_digit_or_a_sign_are_different_names(site, pair)
         assert "is at" in name_place(site, name, 1 + 2 * number, 1)
     for number, name in enumerate(pair):
         assert [found.name for found in mentions(f"pass {name} and stop", site)] == [name]
-        [order] = parse_commands(f"go to {name}", lambda phrase: name_key(phrase) in places_of(site).by_key)
-        assert find_destination(site, order.phrase, "4").viewpoint == str(number)
+        assert plan_from(site, f"go to {name}", "4").route[-1] == str(number)
     forget_place(site, pair[0])
     assert [tag.name for tag in site.tags] == [pair[1]] and not mentions(f"pass {pair[0]} and stop", site)
 

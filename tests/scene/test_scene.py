@@ -7,17 +7,17 @@ import pytest
 
 from aps_nav.errors import ApsError, InstructionError
 from aps_nav.geometry import Pose, wrap
-from aps_nav.language.references import look_up
 from aps_nav.mapping.grid import UNKNOWN, Grid
 from aps_nav.mapping.site import ROOM_IDS, Site, Tag
-from aps_nav.planning.intents import Start, rehearse
 from aps_nav.scene import vision
 from aps_nav.scene.floors import floors_of
 from aps_nav.scene.meanings import means, noun_of
 from aps_nav.scene.pins import pins_of
+from aps_nav.scene.resolving import look_up
 from aps_nav.scene.room_ids import memory_of
 from aps_nav.scene.scene import Scene, scene_of
 from aps_nav.space.runs import saved_clearance
+from support.planning import plan_from
 from support.scenes import THINGS
 from support.sightings import room, site_of
 
@@ -105,13 +105,10 @@ def test_a_name_is_found_by_its_meaning(phrase, name, does):
 @pytest.mark.parametrize("goal", ["the teal armchairs", "the fridge", "the sofa in the bedroom"])
 def test_going_to_a_thing_ends_within_a_metre_of_it_and_facing_it(office, goal):
     viewpoint = min(office.positions, key=lambda name: math.dist(office.positions[name][:2], (6, 4.8)))
-    start = Start(
-        office, lambda *run: saved_clearance(office, 0.18, *run), viewpoint, [office.positions[viewpoint][:2]], [0]
-    )
-    intent = rehearse(f"Please go to {goal}.", start)
-    (x, y), (goal_x, goal_y) = intent.path[-1], look_up(scene_of(office), goal)[0].position
-    assert not intent.refusal and 0.3 < math.dist((x, y), (goal_x, goal_y)) <= 1
-    assert abs(wrap(intent.yaw - math.atan2(goal_y - y, goal_x - x))) < 0.01
+    plan = plan_from(office, f"Please go to {goal}.", viewpoint, 0, lambda *run: saved_clearance(office, 0.18, *run))
+    (x, y), (goal_x, goal_y) = plan.path[-1], look_up(scene_of(office), goal)[0].position
+    assert 0.3 < math.dist((x, y), (goal_x, goal_y)) <= 1
+    assert abs(wrap(plan.yaw - math.atan2(goal_y - y, goal_x - x))) < 0.01
 
 
 def test_a_pin_points_at_its_thing(office):

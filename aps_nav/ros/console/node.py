@@ -65,16 +65,16 @@ class Console(StackNode):
         calls = {
             "news": Call(requests.News, self._news, is_urgent=True),
             "stop": Call(HttpRequest, lambda _: self._stop(), is_urgent=True),
-            "halts": Call(requests.Words, lambda asked: halts(asked.text, self._state), is_urgent=True),
-            "start": Call(requests.Start, self._start),
+            "halts": Call(requests.TextRequest, lambda asked: halts(asked.text, self._state), is_urgent=True),
+            "start": Call(requests.StartRequest, self._start),
             "finish": Call(HttpRequest, lambda _: self._trigger(names.FINISH)),
-            "preview": Call(requests.Words, self._preview),
-            "run": Call(requests.Run, self._run),
+            "preview": Call(requests.TextRequest, self._preview),
+            "run": Call(requests.RunRequest, self._run),
             "view": Call(
-                requests.Words, lambda asked: parts.view_part(self._get(names.GET_VIEW, viewpoint=asked.text))
+                requests.TextRequest, lambda asked: parts.view_part(self._get(names.GET_VIEW, viewpoint=asked.text))
             ),
             "name": Call(requests.Naming, self._name),
-            "forget": Call(requests.Words, lambda asked: self._get(names.FORGET_PLACE, name=asked.text).message),
+            "forget": Call(requests.TextRequest, lambda asked: self._get(names.FORGET_PLACE, name=asked.text).message),
         }
         port = self.setting("console_port")
         server = serve(port, calls)
@@ -115,11 +115,11 @@ class Console(StackNode):
             self._texts.publish(String(data="stop"))  # the navigator keeps trying to deliver it
             raise
 
-    def _check_token(self, asked: requests.Start) -> None:
+    def _check_token(self, asked: requests.StartRequest) -> None:
         if asked.token != self._token:
             raise ApsError("Stop was pressed or the console restarted meanwhile, so nothing was sent")
 
-    def _start(self, asked: requests.Start) -> str:
+    def _start(self, asked: requests.StartRequest) -> str:
         self._check_token(asked)
         return self._trigger(names.START)
 
@@ -127,10 +127,10 @@ class Console(StackNode):
         x, y = asked.spot or (0.0, 0.0)
         return str(self._get(names.NAME_PLACE, name=asked.text, elsewhere=bool(asked.spot), x=x, y=y).message)
 
-    def _preview(self, asked: requests.Words) -> parts.Part:
+    def _preview(self, asked: requests.TextRequest) -> parts.Part:
         return parts.preview_part(self._ask(names.PREVIEW, instruction=asked.text))
 
-    def _run(self, asked: requests.Run) -> str:
+    def _run(self, asked: requests.RunRequest) -> str:
         if halts(asked.text, self._state):
             return self._stop()
         wait([self._running] if self._running else [], _RESULT_LAG)

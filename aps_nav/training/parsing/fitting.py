@@ -56,9 +56,9 @@ class Example:
 def sources_of(data: Path | None, own: Sequence[Path] = ()) -> list[Source]:
     """The grammar, the model-written sentences, any of the user's `own`, and the corpora that `data` holds."""
     files = [*sorted(SENTENCES.glob("labelled_*.txt")), *own]
-    pools = [([read_sentence(line) for path in files for line in read_lines(path)], 58.0)]
+    pools = [([read_sentence(line) for path in files for line in read_lines(path)], 66.0)]
     for pattern, read, weight in (
-        ("r2r/R2R_train.json", corpora.read_directions, 4.0),
+        ("r2r/R2R_train.json", corpora.read_directions, 6.0),
         ("r2r/REVERIE_train.json", corpora.read_goals, 2.5),
         ("r2r/RxR_ends_train.json", corpora.read_directions, 0.3),
         ("stata/*/directions.json", corpora.read_stata, 0.2),
@@ -67,7 +67,7 @@ def sources_of(data: Path | None, own: Sequence[Path] = ()) -> list[Source]:
         pools.append(([one for path in sorted(data.glob(pattern) if data else ()) for one in read(path)], weight))
     if data and not any(pool for pool, _ in pools[1:]):
         raise ApsError(f"{data} holds none of r2r/, stata/ and huric*.jsonl")
-    return [(Grammar().sentence, 34.0), *((partial(_drawn, pool), weight) for pool, weight in pools if pool)]
+    return [(Grammar().sentence, 24.0), *((partial(_drawn, pool), weight) for pool, weight in pools if pool)]
 
 
 def train_parser(
@@ -82,7 +82,7 @@ def train_parser(
     torch.manual_seed(seed)
     network = _pretrained(pretrained / WEIGHTS_FILE)
     heads = [*network.text_head.parameters(), *network.word_head.parameters(), *network.segments.parameters()]
-    optimiser = torch.optim.AdamW([{"params": network.layers.parameters()}, {"params": heads}], fused=True)
+    optimiser = torch.optim.AdamW([{"params": own} for own in (list(network.layers.parameters()), heads)], fused=True)
     with exclusive(out, "training run"):
         for number in range(_resume(out / STATE_FILE, network, optimiser), rounds):
             chance = random.Random(f"{seed} {number}")
@@ -162,7 +162,7 @@ def _pretrained(path: Path) -> ParserNetwork:
     for name in [name for name in tensors if ".query." in name]:
         joined = torch.cat([tensors[name.replace("query", part)] for part in ("query", "key", "value")])
         tensors[name.replace("attention.self.query.", "self_attn.in_proj_")] = joined
-    network = ParserNetwork(*tensors["pieces.weight"].shape, sum(name.endswith("norm1.bias") for name in tensors))
+    network = ParserNetwork.shaped_as(tensors)
     network.load_state_dict({name: tensors.get(name, own) for name, own in network.state_dict().items()})
     for frozen in (network.pieces, network.positions, network.norm):
         frozen.requires_grad_(False)
