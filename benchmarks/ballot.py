@@ -99,14 +99,15 @@ def office_polls(navigator: RouteNavigator) -> Iterator[Poll]:
     for number, route in enumerate(routes):
         site, is_misfit = route.site, number % 5 == 4 and number % 2
         site.tags = site.tags if number % 2 else []
-        goal = site.positions[route.path[-1]]
+        goal, first_move = site.positions[route.path[-1]], bearing(*map(site.positions.__getitem__, route.path[:2]))
+        yaw = first_move if route.yaw is None else route.yaw
         is_right = partial(
             lambda at, goal, name: math.dist(at[name], goal) <= 5,
             site.positions,
             (math.inf,) * 3 if is_misfit else goal,
         )
         group, text = ("offices elsewhere", routes[number - 1].text) if is_misfit else ("offices", route.text)
-        yield poll(navigator, group, site, text, route.path[0], route.yaw, is_right)
+        yield poll(navigator, group, site, text, route.path[0], yaw, is_right)
 
 
 def stata_polls(data: Path, cache: Path, weights: Path | None) -> Iterator[Poll]:
@@ -133,7 +134,8 @@ def gathered(data: Path, cache: Path, weights: Path | None) -> list[Poll]:
         name: partial(matterport_polls, navigator, r2r, name, *own)
         for name, own in {
             "R2R": (directions[::2], "captions"), "R2R elsewhere": (directions[1::2], "captions"),
-            "camera-grade": (directions[1::8], "camera-grade"), "camera-grade elsewhere": (directions[2::8], "camera-grade"),
+            "camera-grade": (directions[1::8], "camera-grade"),
+            "camera-grade elsewhere": (directions[2::8], "camera-grade"),
             "bare map": (directions[3::8], ""), "REVERIE": (goals[::4], "captions"), "RxR": (long[:40], "captions"),
         }.items()
     }  # fmt: skip
@@ -206,7 +208,8 @@ def main() -> None:
     for group, own in outcomes.items():
         sure, right, trust, alone = np.array(own).T
         print(
-            f"{group}: {len(own)} texts; trust {trust.mean():.2f}; right {right.mean():.1%} (models alone {alone.mean():.1%}); "
+            f"{group}: {len(own)} texts; trust {trust.mean():.2f}; "
+            f"right {right.mean():.1%} (models alone {alone.mean():.1%}); "
             f"confidence {sure.mean():.2f}; refused {np.mean(sure < weights['least']):.1%}; "
             f"right and not refused {np.mean(right * (sure >= weights['least'])):.1%}"
         )

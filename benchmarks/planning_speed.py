@@ -1,4 +1,4 @@
-"""The time from text to plan, and memory, on one core: in a building and in one that is many copies of it, joined side by side."""
+"""The time from text to plan, and memory, on one core: in a building, and in many copies of it side by side."""
 
 import time
 from statistics import median, quantiles

@@ -2,28 +2,22 @@
 
 python benchmarks/scene_houses.py CACHE [--seeds FIRST END] [--camera panoramic|low] [-v]
 
-The low camera is 62° wide and 0.15 m above the floor. Each panorama gets the embeddings that the house's extractor
-gives it on a CPU. The backbone is left out, since the scene does not read it.
+The low camera is 62° wide and 0.15 m above the floor.
 """
 
 import argparse
 import math
 from collections import Counter
-from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import shapely
-from house_sites import explored_folder, low_camera
+from house_sites import low_camera, seen_site
 
 from aps_nav.language.task import Go, Reference, Task
-from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
-from aps_nav.mapping.storage import SiteStore
 from aps_nav.models.checkpoint import load_models
-from aps_nav.perception.defaults import HOUSE_SEARCHED
-from aps_nav.perception.image_text import ImageText
 from aps_nav.planning.actions import Start
 from aps_nav.planning.planner import Planner
 from aps_nav.planning.planners import make_navigator
@@ -36,29 +30,9 @@ from aps_sim.house.plan import House, build_house
 
 
 @cache
-def _model() -> ImageText:
-    import torch
-
-    from aps_nav.perception.phrases import SIGLIP
-    from aps_nav.perception.runtime import Runtime
-
-    return ImageText(SIGLIP, Runtime(torch.device("cpu"), is_exact=False))
-
-
-@cache
 def planner() -> Planner:
     """The default one."""
     return Planner(make_navigator("route", load_models()))
-
-
-def embedded_site(house: House, cache_folder: Path, camera: str) -> Site:
-    """The explored house, whose panoramas are embedded unless that was done."""
-    folder = explored_folder(house, cache_folder / camera, low_camera(house) if camera == "low" else None)
-    with closing(SiteStore(folder)) as store:
-        for name in sorted(store.panorama_viewpoints()):
-            if not store.site.observations[name].embeddings and (panorama := store.read_panorama(name)):
-                store.write_observation(name, Observation(embeddings=_model().embed_panorama(panorama, HOUSE_SEARCHED)))
-        return store.site
 
 
 def judge(house: House, site: Site, is_verbose: bool) -> Counter[str]:
@@ -103,7 +77,8 @@ def main() -> None:
     parser.add_argument("-v", action="store_true", help="print each failure")
     options, tally = parser.parse_args(), Counter[str]()
     for house in map(build_house, range(*options.seeds)):
-        tally += judge(house, embedded_site(house, options.cache, options.camera), options.v)
+        camera = low_camera(house) if options.camera == "low" else None
+        tally += judge(house, seen_site(house, options.cache / options.camera, camera), options.v)
     commonest = max(count for name, count in tally.items() if name.startswith("rooms ") and name != "rooms right")
     print(f"kinds: {tally['rooms right']} of {tally['rooms']} rooms; always the commonest would be {commonest}")
     print(f"things: {tally['pieces listed']} of {tally['pieces']} pieces are listed, in {tally['listed']} entries")

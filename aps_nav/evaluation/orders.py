@@ -20,7 +20,7 @@ _WALL = 0.1  # metres within a room's outline that do not count as inside
 
 
 class Order(msgspec.Struct, frozen=True):
-    """A text, the robot's pose, and the ids of where it must `end`, `visit` in order, and `avoid`. With no end, it stays."""
+    """A text, a pose, and the ids of where to `end`, `visit` in order, and `avoid`. With no end, the robot stays."""
 
     kind: str
     text: str

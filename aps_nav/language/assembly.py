@@ -15,6 +15,7 @@ from aps_nav.language.lengths import metres_in_all
 from aps_nav.language.task import (
     MAX_STEPS,
     MOVING_ACTS,
+    PRONOUNS,
     Act,
     Approach,
     Face,
@@ -40,7 +41,6 @@ _CLOSEST = re.compile(r"closest|nearest|closer|nearer", re.IGNORECASE)
 _TOWARDS = re.compile(r"toward|closer|nearer|direction|approach", re.IGNORECASE)
 _TRAILING = re.compile(r"(\W|\b(and|then|after that|finally|afterwards)\b)+$", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(the|my|our|your) ", re.IGNORECASE)
-_PRONOUNS = ("one", "ones")  # for the place before, if there is one
 _MARKS = " ,.;:!?\"'"
 
 
@@ -121,7 +121,7 @@ def _qualified(text: str, spans: Sequence[RoleSpan], is_lenient: bool) -> list[_
         elif one.role in RELATIONS:
             early.append(one)
         elif one in places:
-            one.text = before.text if before and one.text.lower() in _PRONOUNS else one.text
+            one.text = before.text if before and one.text.lower() in PRONOUNS else one.text
             one.landmarks, early = early, []
             phrases.append(one)
         elif one.role in ("turn", "move", "wait", "back", "chore"):

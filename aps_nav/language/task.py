@@ -25,6 +25,7 @@ Selector = Literal["", "nearest", "farthest", "largest", "smallest", "other", "l
 Metres = Annotated[float, Meta(ge=LEAST_METRES, le=MOST_METRES)]
 Radians = Annotated[float, Meta(ge=-math.tau, le=math.tau)]
 
+PRONOUNS = ("one", "ones")  # a phrase that stands for the place before, or for one of some choices
 MOVING_ACTS = ("order", "correction", "answer")
 
 

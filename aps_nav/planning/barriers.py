@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import compress
 
-import networkx as nx
 import numpy as np
 import shapely
 
@@ -11,6 +10,7 @@ from aps_nav.errors import NoRouteError
 from aps_nav.geometry import Point
 from aps_nav.mapping.site import Site
 from aps_nav.scene.entities import Entity
+from aps_nav.scene.floors import floors_of
 from aps_nav.scene.relations import is_space
 from aps_nav.scene.scene import Scene
 
@@ -20,7 +20,7 @@ _DOORWAY = 0.15  # metres on each side of a door
 
 
 class Barrier:
-    """Regions, each on a floor. It holds no reference to a site."""
+    """Regions, each on a floor."""
 
     def __init__(self, regions: Sequence[tuple[int, shapely.Geometry]] = (), words: str = "") -> None:
         self._regions, self.words = list(regions), words  # the words follow "the map has no way"
@@ -33,12 +33,11 @@ class Barrier:
         """Whether a line enters any region, on a site of one floor."""
         return bool(self) and any(shapely.LineString([*points, points[-1]]).intersects(one) for _, one in self._regions)
 
-    def cut(self, scene: Scene) -> Site:
-        """The scene's site without the edges that enter a region. It is the site itself if there are none."""
-        site = scene.site
-        if self and self._state != (id(scene), site.revision):
-            self._state, self._cut = (id(scene), site.revision), site.copy()
-            edges, floors = list(site.graph.edges), scene.locator.floors
+    def cut(self, site: Site) -> Site:
+        """A site without the edges that enter a region. It is the site itself if there are no regions."""
+        if self and self._state != (id(site.graph), site.revision):
+            self._state, self._cut = (id(site.graph), site.revision), site.copy()
+            edges, floors = list(site.graph.edges), floors_of(site.positions)
             lines = shapely.linestrings(
                 np.reshape([site.positions[end][:2] for edge in edges for end in edge], (-1, 2, 2))
             )
@@ -47,10 +46,6 @@ class Barrier:
                     if floor in (floors[edge[0]], floors[edge[1]]):
                         self._cut.remove_edge(*edge)
         return self._cut if self else site
-
-    def graph(self, scene: Scene) -> nx.Graph:
-        """The graph of the cut site."""
-        return self.cut(scene).graph
 
 
 def barrier_of(scene: Scene, avoided: Sequence[Entity], start: Point, words: str) -> Barrier:

@@ -70,7 +70,7 @@ def _through(site: Site, start: str, clues: Clues) -> list[str]:
 
 
 def _hits(site: Site, route: Sequence[str], clues: Clues) -> dict[str, float]:
-    """Whether a route ends at or next to the named goal, and the share of the named landmarks that it passes in order."""
+    """Whether a route ends at or next to the named goal, and the share of the landmarks that it passes in order."""
 
     def is_at(viewpoint: str, place: frozenset[str]) -> bool:
         return viewpoint in place or not place.isdisjoint(site.graph[viewpoint])

@@ -10,7 +10,7 @@ from aps_nav.scene.meanings import noun_of
 from aps_nav.scene.scene import Scene
 
 
-def as_described(task: Task, scene: Scene, lessons: Lessons) -> Task:
+def as_described(task: Task, scene: Scene) -> Task:
     """A trip as directions, if its goal is a word that was taught, or if only words for what was seen can tell it.
 
     Such words are captions, or a camera's with no image-text model. They find "the kitchen" on a whole map, but
@@ -25,7 +25,7 @@ def as_described(task: Task, scene: Scene, lessons: Lessons) -> Task:
     if any(len(phrase) > MAX_PHRASE_CHARACTERS or told_as(scene, phrase) for phrase in phrases):
         return task
     site, last = scene.site, goals[-1]
-    is_taught = len(goals) == 1 and not set(wording(tokenize(phrases[0]))).isdisjoint(lessons.names)
+    is_taught = len(goals) == 1 and not set(wording(tokenize(phrases[0]))).isdisjoint(Lessons.of(site).names)
     is_by_words = not scene.vision and site.grid is None and any(seen.words for seen in site.observations.values())
     is_described = task.chores or any(step.goal.relations or step.goal.ordinal for step in goals)
     is_described = is_described or any(noun_of(phrase).details and not scene.find(phrase) for phrase in phrases)

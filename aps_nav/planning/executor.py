@@ -11,7 +11,6 @@ from aps_nav.planning.arrival import reach_viewpoint
 from aps_nav.planning.courses import aimed
 from aps_nav.planning.navigator import Journey, Navigator, travel
 from aps_nav.planning.steering import Steering
-from aps_nav.scene.scene import scene_of
 
 _TICK = 0.1  # seconds between two yields of a wait
 
@@ -57,7 +56,7 @@ class Executor:
                 journey.try_move(viewpoint)
         else:
             journey.instruction, journey.clues = action.text, action.clues
-            journey.view = (lambda site: action.barrier.cut(scene_of(site))) if action.barrier else None
+            journey.view = action.barrier.cut
             yield from travel(self._navigator, [journey], before + self._spare)
             journey.view = None
             if not journey.arrived:

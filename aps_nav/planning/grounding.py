@@ -65,7 +65,7 @@ class Grounder:
         references = [*step.via, *([step.goal] if isinstance(step, Go | Approach) else [])]
         stops = [self._matches(reference) for reference in references]
         barrier = self._barrier(step, [entity for matches in stops for entity, _ in matches])
-        graph, ends = barrier.graph(self._scene), [[one for _, one in matches] for matches in stops]
+        graph, ends = barrier.cut(self._scene.site).graph, [[one for _, one in matches] for matches in stops]
         if isinstance(step, Return):
             if origin is None:
                 raise NoRouteError("the robot has not set off from anywhere yet, so it has nowhere to come back to")
@@ -181,4 +181,5 @@ def _room_name(scene: Scene, entity: Entity) -> str:
 
 def _described(scene: Scene, entity: Entity) -> str:
     room, (x, y) = _room_name(scene, entity), entity.position
-    return f"{entity.name!r}{room and (' into ' if entity.sort == 'door' else ' in ')}{room and repr(room)} at ({x:.1f}, {y:.1f})"
+    where = f" {'into' if entity.sort == 'door' else 'in'} {room!r}" if room else ""
+    return f"{entity.name!r}{where} at ({x:.1f}, {y:.1f})"

@@ -1,7 +1,7 @@
 """Why a task or a route is refused. Each reason names the words at fault, and says what to do."""
 
 from aps_nav.errors import InstructionError, NoRouteError
-from aps_nav.language.task import MOVING_ACTS, Follow, Go, Reference, Task
+from aps_nav.language.task import MOVING_ACTS, Follow, Go, Task
 from aps_nav.planning.courses import slack
 from aps_nav.planning.navigator import Preview
 from aps_nav.scene.meanings import noun_of
@@ -21,17 +21,6 @@ _NO_ORDERS = {
     "chore": f"asks for a chore, and the robot does no chores; {_EXAMPLE}",
     "unclear": f"is no instruction in English, and may be a warning; {_EXAMPLE}",
 }
-
-
-def is_pronoun(reference: Reference) -> bool:
-    """Whether a reference is like "the one by the lab"."""
-    return reference.phrase.casefold() in ("one", "ones")
-
-
-def is_answer(task: Task) -> bool:
-    """Whether a task picks among choices."""
-    first, *others = task.steps
-    return not others and (task.act == "answer" or (isinstance(first, Go) and is_pronoun(first.goal)))
 
 
 def to_task(task: Task, text: str, is_strict: bool) -> InstructionError | None:

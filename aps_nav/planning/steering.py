@@ -15,7 +15,6 @@ from aps_nav.planning.barriers import Barrier
 from aps_nav.planning.courses import aimed, allowed_part, over_the_floor, slack
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.navigator import Journey
-from aps_nav.scene.scene import scene_of
 
 _LARGEST_TURN = math.radians(170)  # a base takes the shorter way round, so a larger turn is made in parts
 _SHORTFALL = 0.05  # metres by which the clear floor may fall short of a distance
@@ -50,7 +49,7 @@ class Steering:
 
     @property
     def _graph(self) -> nx.Graph:
-        return self._barrier.graph(scene_of(self._site)) if self._barrier else self._site.graph
+        return self._barrier.cut(self._site).graph
 
     def turn(self, radians: float) -> None:
         """Turn on the spot, to the left if positive."""

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from support.buildings import read, write

@@ -114,9 +114,10 @@ ERRANDS = {
     "face the window": [Face(Reference("window"))],
 }
 NO_ORDERS = {
-    "remark": ["I left my keys in the garage", "I walk to the office every day", "Nina said to go to the spa", "Tom, go to the gym"],
+    "remark": ["I left my keys in the garage", "I walk to the office every day",
+               "Nina said to go to the spa", "Tom, go to the gym"],
     "question": ["Where is the kitchen?", "Did you go left?", "Should I turn right?"],
-    "prohibition": ["don't go to the kitchen", "Please do not turn left", "stay out of the kitchen", "Avoid the stairs"],
+    "prohibition": ["don't go to the kitchen", "Please do not turn left", "stay out of the lab", "Avoid the stairs"],
     "condition": ["in ten minutes go to the kitchen", "go to the gym if it rains", "go to the kitchen when I say so"],
     "chore": ["take a picture", "leave the door open", "run the dishwasher", "turn the TV off", "clean the bathroom"],
     "stop": ["go to the kitchen. never mind", "wait", "Stairs! Stop!"],

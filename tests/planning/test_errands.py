@@ -33,8 +33,9 @@ ROOMS = {
     "lounge": ("lounge", (7, 6, 14, 11)), "gym": ("gym", (14, 6, 20, 11)),
 }  # fmt: skip
 THINGS = {
-    "piano": ("piano", (9, 1)), "window": ("window", (10, 10.5)), "chair": ("chair", (11, 10)), "seat": ("chair", (1, 1)),
-    "fridge": ("fridge", (1, 10)), "desk": ("Bob's desk", (3, 1)), "bench": ("bench", (19, 10)), "sofa": ("sofa", (8, 7)),
+    "piano": ("piano", (9, 1)), "window": ("window", (10, 10.5)), "chair": ("chair", (11, 10)),
+    "seat": ("chair", (1, 1)), "sofa": ("sofa", (8, 7)),
+    "fridge": ("fridge", (1, 10)), "desk": ("Bob's desk", (3, 1)), "bench": ("bench", (19, 10)),
     "couch": ("sofa", (16, 1)), "plant": ("plant", (19, 5)), "printer": ("printer", (14, 1)), "bin": ("bin", (6, 10)),
 }  # fmt: skip
 SKETCH = msgspec.convert(
@@ -186,7 +187,8 @@ def test_the_json_that_parse_prints_is_a_task_that_plans_alike(navigator, site, 
         ("{", "malformed"), ("[" * 5000, "malformed"), ('{"steps": [{"do": "fly"}]}', "fly"), (" " * 30_000, "limit"),
         ('{"steps": [{"do": "move", "metres": 1e9}]}', "metres"),
         ('{"steps": [{"do": "go", "goal": {"phrase": "lab"}, "avoids": []}]}', "avoids"),
-        ('{"steps": [{"do": "go", "goal": {"phrase": "a", "relations": [{"preposition": "in", "others": []}]}}]}', "one"),
+        ('{"steps": [{"do": "go", "goal": {"phrase": "a", "relations": [{"preposition": "in", "others": []}]}}]}',
+         "one"),
     ],
     ids=range(7),
 )  # fmt: skip

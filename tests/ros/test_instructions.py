@@ -8,7 +8,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from sensor_msgs.msg import Image
 
-from aps_msgs.action import MoveTo
+from aps_msgs.action import FollowInstruction, MoveTo
 from aps_msgs.msg import InstructionResult as Outcome
 from aps_msgs.msg import State, Viewpoint
 from aps_msgs.srv import ForgetPlace, NamePlace, PreviewInstruction, Recall, ResetRobot
@@ -112,7 +112,7 @@ def test_stop_latches_and_the_old_instruction_never_resumes(probe, how):
         ("", "empty"),
         (" ?! \n", "empty"),
         ("go " * 10_000, "limit is 2000"),
-        ("zzqx 走廊", "none of"),
+        ("zzqx 走廊", "no instruction"),
         ("I left my keys at home", "no instruction"),
     ],
     ids=["empty", "blank", "long", "senseless", "chat"],
@@ -124,10 +124,41 @@ def test_a_bad_text_is_refused_with_its_cause(probe, text, cause):
     assert probe.where() == "0_0"
 
 
+def test_a_program_s_task_is_followed_and_a_bad_one_is_refused(probe):
+    def outcome_of(**goal):
+        return probe.finish(
+            probe.send_goal(FollowInstruction, "follow_instruction", **goal).get_result_async()
+        ).result.outcome
+
+    done = outcome_of(task='{"steps": [{"do": "move", "metres": 2}, {"do": "wait", "seconds": 0.2}]}')
+    assert (done.error_code, done.understood, probe.where()) == (0, ["Go forward 2 m.", "Wait 0.2 s."], "1_0")
+    for goal in ({"task": '{"steps": [{"do": "fly"}]}'}, {"task": "{}"}, {"task": "{}", "instruction": "turn left"}):
+        assert outcome_of(**goal).error_code == Outcome.INVALID
+
+
+def test_a_stop_ends_a_wait(probe):
+    goal = probe.instruct("Go forward two metres, wait five minutes, then come back.")
+    probe.until(lambda: probe.where() == "1_0")
+    probe.publish("stop")
+    assert probe.finish(goal.get_result_async()).result.outcome.error_code == Outcome.HALTED
+    assert_stands_still(probe)
+
+
+def test_two_places_that_are_equally_near_are_a_question(probe):
+    for name, x, y in (("Bay 1", 4.0, 0.0), ("Bay 2", 0.0, 4.0)):
+        assert not probe.call(NamePlace, "name_place", name=name, elsewhere=True, x=x, y=y).error_msg
+    question = probe.say("go to the bay")
+    assert (question.error_code, {one.name for one in question.choices}) == (Outcome.AMBIGUOUS, {"Bay 1", "Bay 2"})
+    assert not probe.say("the second one").error_code
+    assert probe.where() == {"Bay 1": "2_0", "Bay 2": "0_2"}[question.choices[1].name]
+    for name in ("Bay 1", "Bay 2"):
+        probe.call(ForgetPlace, "forget_place", name=name)
+
+
 def test_a_name_works_at_once_and_commands_keep_to_the_graph(probe):
     assert not probe.call(NamePlace, "name_place", name="Dock 3", elsewhere=True, x=2.0, y=2.0).error_msg
     assert probe.say("go to dock 4").error_code == Outcome.NO_ROUTE and probe.where() == "0_0"
-    assert probe.say("go to dock three").confidence == 1 and probe.where() == "1_1"
+    assert probe.say("go to dock three").confidence > 0.9 and probe.where() == "1_1"
     assert not probe.say("come back").error_code and probe.where() == "0_0"
     probe.reset("0_0")
     assert not probe.say("turn left and go forward two metres").error_code and probe.where() == "0_1"

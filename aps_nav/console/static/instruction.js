@@ -31,8 +31,10 @@ async function preview() {
   $("confidence").value = route.confidence;
   $("figures").textContent = `Confidence ${route.confidence.toFixed(2)} · ${lengthOf(route.path).toFixed(1)} m`;
   $("clauses").replaceChildren(...route.clauses.map(clauseItem));
-  const isByClause = route.clauses.some(({ path }) => path.length); // its wording only repeats them
-  $("wording").textContent = isByClause || !route.wording ? "" : `In the robot's words: ${route.wording}`;
+  const isRepeated = route.clauses.some(({ text, path }) => path.length || route.wording.startsWith(text));
+  $("wording").textContent = isRepeated || !route.wording ? "" : `In the robot's words: ${route.wording}`;
+  const told = new Set(route.clauses.map(({ text }) => text));
+  $("understood").textContent = route.understood.filter((line) => !told.has(line)).join(" ");
   show({ route });
 }
 

@@ -73,6 +73,7 @@ def preview_part(answer: PreviewInstruction.Response) -> Part:
         "path": _points(answer.path),
         "confidence": answer.confidence,
         "wording": answer.wording,
+        "understood": list(answer.understood),
         "clauses": clauses,
     }
 
