@@ -2,8 +2,8 @@
 
 python benchmarks/orders_houses.py CACHE [--seeds FIRST END] [--blind] [-v]
 
-Each house gets 20 of the model-written frames of order_sets/house_frames.jsonl, filled with rooms and things of which it
-has just one. `--blind` takes the camera's evidence away. The orders go through the function behind `aps-nav plan`.
+Each house gets 20 of the model-written frames of order_sets/house_frames.jsonl, filled with rooms and things of which
+it has just one. `--blind` takes the camera's evidence away. The orders go through the function behind `aps-nav plan`.
 """
 
 import argparse

@@ -41,6 +41,7 @@ _CLOSEST = re.compile(r"closest|nearest|closer|nearer", re.IGNORECASE)
 _TOWARDS = re.compile(r"toward|closer|nearer|direction|approach", re.IGNORECASE)
 _TRAILING = re.compile(r"(\W|\b(and|then|after that|finally|afterwards)\b)+$", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(the|my|our|your) ", re.IGNORECASE)
+_THEIRS = re.compile(r"\b(?:her|his|their) $", re.IGNORECASE)
 _MARKS = " ,.;:!?\"'"
 
 
@@ -104,7 +105,8 @@ def _qualified(text: str, spans: Sequence[RoleSpan], is_lenient: bool) -> list[_
         _Phrase(s, text[s.start : s.end].strip(_MARKS), text[end : s.start])
         for s, end in zip(spans, ends, strict=False)
     ]
-    places = [one for one in every if one.role in PLACES and one.text]
+    every = [one for one in every if any(map(str.isalnum, one.text))]
+    places = [one for one in every if one.role in PLACES]
     for word in (one for one in every if one.role in (*SELECTORS, "nth", "side") and places):
         try:
             _select(word, places, text)
@@ -122,6 +124,7 @@ def _qualified(text: str, spans: Sequence[RoleSpan], is_lenient: bool) -> list[_
             early.append(one)
         elif one in places:
             one.text = before.text if before and one.text.lower() in PRONOUNS else one.text
+            one.text = "".join(_THEIRS.findall(one.lead)) + one.text
             one.landmarks, early = early, []
             phrases.append(one)
         elif one.role in ("turn", "move", "wait", "back", "chore"):

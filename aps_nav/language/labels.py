@@ -20,6 +20,9 @@ PHASES = 3
 
 QUOTES = str.maketrans("‘’“”", "''\"\"")
 _LINE_END = re.compile(rf"\b(\w+°?) *[\r\n]\s*(?=({'|'.join(sorted(MOTIONS))}|back up|rotate)\b)", re.IGNORECASE)
+_HESITATION = re.compile(
+    r"(?<![\w'-])(u+[hm]+|erm?|[a-z]+-(?= (?!and |or )))(,? |$)", re.IGNORECASE
+)  # "uh", or "the kit- the"
 _QUOTED = re.compile(r'"(.*)"')
 
 
@@ -34,7 +37,7 @@ class RoleSpan(NamedTuple):
 
 
 def tidied(text: str) -> str:
-    """A text without what differs only by how it was typed: odd spaces and quotes, and a last full stop.
+    """A text without what differs only by how it was typed: odd spaces and quotes, "uh", a last full stop.
 
     The end of a line is a comma if it comes between two commands.
     """
@@ -42,4 +45,5 @@ def tidied(text: str) -> str:
     marks = (" " if mark.isspace() else mark for mark in unicodedata.normalize("NFC", text).translate(QUOTES))
     text = " ".join("".join(mark for mark in marks if not unicodedata.category(mark).startswith("C")).split())
     text = text.replace("\uff01", "!").replace("\uff1f", "?")
+    text = _HESITATION.sub("", text).lstrip()
     return (found[1] if (found := _QUOTED.fullmatch(text)) else text).rstrip(". ")

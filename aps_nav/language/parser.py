@@ -12,6 +12,7 @@ from torch import Tensor
 from aps_nav.errors import InstructionError
 from aps_nav.language.assembly import assemble
 from aps_nav.language.labels import ACTS, ASIDE, DIRECTIONS, NO_ROLE, PLACES, ROLES, RoleSpan, tidied
+from aps_nav.language.lexicon import QUALITIES
 from aps_nav.language.network import MAX_TOKENS, MODEL_FILE, VOCABULARY_FILE, Encoding, Tokenizer, load_network
 from aps_nav.language.stops import is_stop
 from aps_nav.language.task import MOVING_ACTS, Task
@@ -49,7 +50,7 @@ class Parser:
         acts, roles = logits.acts[0].softmax(dim=0), logits.roles[0, words.firsts].softmax(dim=1)
         moving = float(acts[_MOVING].sum().clamp(max=1))
         act = ACTS[int((acts * ((moving > 0.5) == _MOVING)).argmax())]
-        spans = _spans(words, names, roles, logits.begins[0, words.firsts] > 0, logits.phases[0, words.firsts])
+        spans = _spans(text, words, names, roles, logits.begins[0, words.firsts] > 0, logits.phases[0, words.firsts])
         task = assemble(act, text, spans, names)
         if moving <= 0.5:
             return msgspec.structs.replace(task, confidence=1 - moving, act_confidence=1 - moving)
@@ -65,7 +66,9 @@ def load_parser(weights: Path | None = None) -> Parser:
     return Parser(own if own and (own / MODEL_FILE).exists() else SHIPPED)
 
 
-def _spans(words: Encoding, names: Sequence[Bounds], roles: Tensor, begins: Tensor, phases: Tensor) -> list[RoleSpan]:
+def _spans(
+    text: str, words: Encoding, names: Sequence[Bounds], roles: Tensor, begins: Tensor, phases: Tensor
+) -> list[RoleSpan]:
     """Runs of words that have a role. The words of a run vote on it, and a name is never cut in two."""
     best = [ROLES[role] for role in roles.argmax(dim=1).tolist()]
     has_role = (roles[:, 0] < 0.5).tolist()
@@ -73,6 +76,8 @@ def _spans(words: Encoding, names: Sequence[Bounds], roles: Tensor, begins: Tens
         bool(begin) or (a in PLACES) != (b in PLACES)
         for begin, (a, b) in zip(begins, pairwise(["", *best]), strict=True)
     ]
+    for at, (start, end) in enumerate(words.bounds[:-1]):
+        is_first[at + 1] &= not (text[start:end].lower() in QUALITIES and best[at] == best[at + 1])  # "big" is no place
     for start, end in names:
         inside = [at for at, (first, _) in enumerate(words.bounds) if start <= first < end]
         if any(best[at] in PLACES for at in inside):

@@ -47,6 +47,7 @@ _WHERE = re.compile(  # "at the door", and not "at once"
 )
 _SEQUEL = re.compile(r"\b((and|then) (, )?((just|finally|immediately|please|come to a( \w+)?) )*|don t |do not )$")
 _NAMED = re.compile(rf"\b(to|at|by|past) (the |(the )?(?!{_PLACE}|{_WAY}|a )\w+ )$")  # "go to the bus stop"
+_NTH = re.compile(r"\b(next|last|final|(your|the) (first|second|third)) $")
 _FORETOLD = re.compile(_any("a|your|will|ll|should|can|could|you|we|(want|going|have|need|is|where) to") + " (just )?$")
 
 # What a whole order, a question and praise look like, and the words that make any of them doubtful.
@@ -128,6 +129,10 @@ def _is_cry(found: re.Match[str], follows_directions: bool) -> bool:
     line, (start, end) = found.string, found.span()
     before, after = line[max(start - _REACH, 0) : start], line[end : end + _REACH]
     is_shouted = re.match(r"[^.?]*!", after) is not None
+    if (
+        _NTH.search(before) and re.match(r" (is|[.,]|the) (?!robot)\w", after) and "!" not in line
+    ):  # "next stop, the lab"
+        return bool(_DOUBT.search(line))
     if _SEQUEL.search(before) or _WHERE.match(after):  # "turn left and stop", "stop at the door"
         return is_shouted and (not follows_directions or bool(_DOUBT.search(before)))
     if follows_directions and (_NAMED.search(before) or re.match(r" (sign|of |\d)", after)):

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from aps_nav.directions.lessons import Lessons, wording
 from aps_nav.directions.terrain import is_well_tagged
 from aps_nav.errors import NoRouteError
-from aps_nav.geometry import Pose
+from aps_nav.geometry import Point, Pose
 from aps_nav.language.lexicon import SPACES
 from aps_nav.language.task import Follow, Reference
 from aps_nav.language.tokens import tokenize
+from aps_nav.mapping.site import Tag
 from aps_nav.planning.destinations import Destination, destination_of
 from aps_nav.planning.navigator import Clues
 from aps_nav.scene.entities import Entity
@@ -26,20 +29,29 @@ _STRUCTURES = ("hallway", "door", "doorway", "archway", "entryway")  # every bui
 
 def clues_of(scene: Scene, step: Follow, start: Pose) -> Clues:
     """The viewpoints at the named places that directions pass, and at the one where they end."""
-    passed = [*_places(scene, step.landmarks), *_places(scene, step.via)]
+    passed = _places(scene, step.landmarks)
     ends = [one for own in _places(scene, [step.goal] if step.goal else []) for one in own]
-    if (
-        not passed
-        and len(step.turns) < 2
-        and step.goal
-        and step.goal.ordinal
-        and step.goal.selector
-        and scene.site.grid is not None
-    ):
-        pose = (way_out(scene, start) or start).compose(Pose(yaw=sum(step.turns)))  # from where the doors are counted
-        is_plain = not any(_is_particular(one.phrase) for one in step.landmarks)
-        ends = [end for one in resolve(scene, step.goal, pose) if is_plain and (end := destination_of(scene, one))]
-    return Clues(tuple(frozenset(one.viewpoint for one in own) for own in passed), tuple(ends))
+    named = Clues(tuple(frozenset(one.viewpoint for one in own) for own in passed), tuple(ends))
+    return _counted(scene, step, start) or named
+
+
+def _counted(scene: Scene, step: Follow, start: Pose) -> Clues | None:
+    """For directions that only leave the room, turn, and count the doors of the corridor."""
+    goal, is_plain = step.goal, not any(_is_particular(one.phrase) for one in step.landmarks)
+    if not (goal and goal.ordinal and goal.selector and is_plain) or step.turns[1:] or scene.site.grid is None:
+        return None
+    outside = way_out(scene, start)
+    pose = (outside or start).compose(Pose(yaw=sum(step.turns)))
+    ends = tuple(end for one in resolve(scene, goal, pose) if (end := destination_of(scene, one)))
+    spots = [Tag("", (point,)) for point in (pose[:2], *(_before(scene, one, pose) for one in ends))]
+    passed = (frozenset(scene.names.viewpoints_at(spot, scene.site)[:1]) for spot in spots)
+    return Clues(tuple(filter(None, passed)), ends) if ends else None
+
+
+def _before(scene: Scene, door: Destination, pose: Pose) -> Point:
+    """The spot straight ahead of a pose that is level with a door."""
+    ahead, _ = pose.inverse().apply(np.array(door.spot or door.position(scene.site)[:2]))
+    return pose.compose(Pose(float(ahead)))[:2]
 
 
 def check_landmarks(scene: Scene, step: Follow) -> None:

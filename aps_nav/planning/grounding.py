@@ -1,15 +1,18 @@
 """From a task's steps to actions on the scene. Each step is grounded from where the one before leaves the robot."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import msgspec
 import networkx as nx
 import shapely
 
 from aps_nav.errors import AmbiguousError, NoRouteError
 from aps_nav.geometry import Pose
 from aps_nav.language.task import Approach, Face, Follow, Go, Leave, Reference, Return, Step, Trip
+from aps_nav.language.tokens import tokenize
 from aps_nav.planning.actions import Action, Choice, LookAt, Navigate, Visit
 from aps_nav.planning.barriers import Barrier, barrier_of
 from aps_nav.planning.clues import clues_of
@@ -26,6 +29,7 @@ _AS_LIKELY = 0.08  # the probability by which a nearer match may fall short of t
 _AS_NEAR = 0.3  # metres by which a way may be longer than the shortest, and be as good
 _TOGETHER = 2.5  # metres within which two things of one room are as good as each other
 _WELL_OUT = 0.5  # metres from a room that has been left
+_THEIRS = re.compile("^(her|his|their) ", re.IGNORECASE)
 
 Match = tuple[Entity, Destination]
 
@@ -41,10 +45,13 @@ class WhichOneError(AmbiguousError):
 
 
 class Grounder:
-    """`chosen` settles references that the robot has asked about. `notes` say what the last step's phrases matched."""
+    """`chosen` settles references that the robot has asked about, and the task's `words` whose "her desk" is.
 
-    def __init__(self, scene: Scene, chosen: Mapping[Reference, Entity]) -> None:
-        self._scene, self._chosen = scene, chosen
+    `notes` say what the last step's phrases matched.
+    """
+
+    def __init__(self, scene: Scene, chosen: Mapping[Reference, Entity], words: str = "") -> None:
+        self._scene, self._chosen, self._said = scene, chosen, set(tokenize(words))
         self.notes: list[str] = []
 
     def actions(self, step: Step, here: str, pose: Pose, origin: Destination | None) -> Iterator[Action]:
@@ -93,9 +100,12 @@ class Grounder:
     def _entities(self, reference: Reference) -> list[Entity]:
         if reference in self._chosen:
             return [self._chosen[reference]]
-        if not (found := resolve(self._scene, reference, self._pose)):
-            raise NoRouteError(why_unresolved(self._scene, reference))
-        return found
+        plain = msgspec.structs.replace(reference, phrase=_THEIRS.sub("", reference.phrase))
+        if not (found := resolve(self._scene, plain, self._pose)):
+            raise NoRouteError(why_unresolved(self._scene, plain))
+        if plain == reference:
+            return found
+        return [one for one in found if self._said.intersection(noun_of(one.name).owner[-1:])] or found
 
     def _matches(self, reference: Reference) -> list[Match]:
         found = self._entities(reference)
@@ -118,7 +128,7 @@ class Grounder:
             metres = nx.single_source_dijkstra_path_length(graph, start)
             ways = sorted((metres.get(end.viewpoint, math.inf), at) for at, (_, end) in enumerate(rivals))
             is_as_near = entity.tag is not None and ways[0][0] <= metres[taken.viewpoint] + _AS_NEAR
-            if is_as_near or reference.relations or reference.selector:
+            if is_as_near or reference.relations or reference.selector or _THEIRS.match(reference.phrase):
                 raise WhichOneError(scene, reference, [entity, *(rivals[at][0] for _, at in ways)])
         others = (
             "" if not rivals else " (there is another)" if len(rivals) == 1 else f" (there are {len(rivals)} others)"

@@ -31,15 +31,12 @@ class Rehearsal:
         self._navigator, self._start, self._check = navigator, start, check
         self._robot = ImaginedRobot(start.site, start.clearance, start.viewpoint, start.lead_in, start.yaws[0])
         self._journey = Journey("", self._robot, start.site)
-        self._executor, self._grounder = (
-            Executor(self._journey, self._robot, None, 0),
-            Grounder(scene_of(start.site), chosen),
-        )
+        self._executor, self._chosen = Executor(self._journey, self._robot, None, 0), chosen
         self._plan = Plan(self._robot.path, self._journey.route)
 
     def run(self, task: Task) -> Plan:
         """The plan, with the refusal of the first step that cannot be done."""
-        plan = self._plan
+        plan, self._grounder = self._plan, Grounder(scene_of(self._start.site), self._chosen, task.words)
         plan.understood, plan.confidence = [*map(words_of, task.steps), *caveats_of(task)], task.confidence
         try:
             for at, step in enumerate(task.steps):

@@ -85,8 +85,7 @@ def _told_in_short(scene: "Scene", phrase: str) -> list[Entity]:
     words = words[1:] if words[1:] and words[0] in _TITLES else words
 
     def is_meant(name: Noun) -> bool:
-        owner = name.details[: name.details.index("s")] if "s" in name.details else ()
-        return bool(words) and words in (list(name.labels), list(owner[-len(words) :]))
+        return bool(words) and words in (list(name.labels), list(name.owner[-len(words) :]))
 
     tags = [tag for tag in scene.names.tags if is_meant(noun_of(tag.name))]
     return [replace(scene.entity_of(tag), probability=_IN_SHORT) for tag in tags] if len(tags) == 1 else []

@@ -40,6 +40,11 @@ class Noun:
         return self.concept.is_room if self.concept else bool(self.head) and self.head[-1] in SPACES
 
     @property
+    def owner(self) -> tuple[str, ...]:
+        """The words before any "'s"."""
+        return self.details[: self.details.index("s")] if "s" in self.details else ()
+
+    @property
     def is_english(self) -> bool:
         """Whether its head is a word that a model of English can know."""
         return bool(self.concept or (self.head and is_known(self.head[-1])))

@@ -33,8 +33,12 @@ def inside(scene: Scene, things: Sequence[Entity], rooms: Sequence[Entity]) -> l
 
 
 def holding(scene: Scene, rooms: Sequence[Entity], things: Sequence[Entity]) -> list[Entity]:
-    """The rooms that have any of the things in them, or the things that have one beside them."""
-    return [room for room in rooms if any(_holds(scene, room, thing) for thing in things)]
+    """The rooms that have any of the things in them, or the things that have one beside them.
+
+    A room with another room is next to it.
+    """
+    held = [room for room in rooms if any(_holds(scene, room, thing) for thing in things)]
+    return held or (near(scene, rooms, things) if things and all(map(is_space, things)) else [])
 
 
 def lacking(scene: Scene, rooms: Sequence[Entity], things: Sequence[Entity]) -> list[Entity]:
