@@ -117,7 +117,7 @@ class Drive:
         if abs(stamp - self._scanned_at) > _GAP:
             cartographer.skip()
             self._crumbs.clear()
-            # The drive during the gap, and then any jump of the frame, which so is seen for what it is.
+            # Apply the motion during the gap first, so that the next update shows any frame correction as a jump.
             if self._is_placed:
                 cartographer.update(scan, self._correction.compose(correction.inverse()).compose(pose))
         self._correction = correction

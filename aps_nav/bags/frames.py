@@ -49,7 +49,7 @@ class _Link:
             self.samples.append((stamp, sample))
 
     def at(self, stamp: float | None, is_correction: bool) -> np.ndarray | None:
-        """A correction, such as SLAM makes, holds until the next. Nothing drove through the poses between two."""
+        """The interpolated sample. A correction, such as SLAM's map to odom, is instead held until the next."""
         if stamp is None or self.is_static:
             return np.array(self.samples[-1][1])
         if not self.samples[0][0] <= stamp <= self.samples[-1][0]:

@@ -24,7 +24,7 @@ _MOST_PITCH = math.radians(60)
 
 @dataclass(frozen=True)
 class BagCamera:
-    """One with no lens is a 360° one."""
+    """A camera's topic and mount. `lens` is None for a 360° camera."""
 
     topic: str
     lens: Lens | None
@@ -97,7 +97,7 @@ def _pose_topic(recording: Recording, choices: TopicChoices, frames: Frames) -> 
 
 
 def _mount(frames: Frames, base: str, laser: str) -> Mount:
-    """A guess could mirror the map, or turn it round."""
+    """The laser's mount from TF. It is never guessed, since a wrong one would mirror or rotate the map."""
     if (transform := frames.look_up(base, laser)) is None:
         advice = 'record /tf_static too, or give --laser-mount "X Y YAW"'
         raise ApsError(f"the bag's TF has no way from frame {base!r} to the laser's, {laser!r}; {advice}")

@@ -10,7 +10,7 @@ Text = Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")]  # a ROS string would end a
 
 
 class News(HttpRequest):
-    """With the numbers of the last answer, if there was one."""
+    """A poll for changes. It echoes the `life` (board id) and `changes` (counter) of the last answer."""
 
     life: str = ""
     changes: int = 0
@@ -29,7 +29,7 @@ class Naming(TextRequest):
 
 
 class StartRequest(HttpRequest):
-    """The token is the last that the page saw. Each Stop changes it, so no command that came before can undo one."""
+    """A command that may move the robot. Each Stop changes the `token`, so a command sent before it is refused."""
 
     token: str
 

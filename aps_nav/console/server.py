@@ -100,7 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, *_: Any, **__: Any) -> None:
-        """A page asks five times a second."""
+        """Log nothing, since a page polls five times a second."""
 
     def do_GET(self) -> None:
         self._respond(self._file)

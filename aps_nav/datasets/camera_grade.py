@@ -21,7 +21,7 @@ _LOW_ROWS = 2  # down and middle
 
 
 class CameraGrade:
-    """One building's reports. A false one lies anywhere in it, and looks just like a true one."""
+    """One building's simulated detections. False positives are placed at random, and look like true ones."""
 
     def __init__(self, data: Path, scan: str) -> None:
         captions, chance = Captions(data, scan), np.random.default_rng(zlib.crc32(scan.encode()))

@@ -91,7 +91,7 @@ def _refusal(error: HTTPError) -> DownloadError:
 
 
 def _flaw(content: bytes, lacking: int, sha256: str) -> DownloadError:
-    """What is wrong with a file whose checksum is."""
+    """The likely reason why a file's checksum is wrong."""
     start = content.removeprefix(b"\xef\xbb\xbf").lstrip()[:1]
     if start == b"<":
         return DownloadError("an HTML page came in place of the file, as from a login, a proxy or a moved link")

@@ -47,7 +47,7 @@ class FeatureWriter:
 
     def begin(self, backbone: str, channels: int, source: str, wanted: Sequence[Key]) -> list[Key]:
         """Keep every whole row, and return those of the `wanted` viewpoints that the store lacks, in order."""
-        found = self._found if self._done else None  # a job that stored nothing binds nobody
+        found = self._found if self._done else None  # an empty store may change backbone or source
         if found and (found.backbone, found.channels, found.source) != (backbone, channels, source):
             raise ApsError(
                 f"{self._folder} holds features of {found.backbone} from {found.source or 'a TSV'}, not of {backbone} "

@@ -24,13 +24,13 @@ class TreeNode(msgspec.Struct, array_like=True):
 
 
 class Cost(msgspec.Struct):
-    """Each is by group of features."""
+    """The linear weights and the boosted trees, both keyed by group of features."""
 
     weights: dict[str, Weights]
     trees: dict[str, list[TreeNode]] = {}
 
     def prices(self, features: Features, lattice: Lattice) -> Costs:
-        """What a step pays for all that it might do."""
+        """The cost of every turn, pose and move that a step might choose."""
         poses = len(lattice.bounds) - 1
         sizes = COLUMNS, poses, len(lattice.sources), poses
         prices = Costs(*(np.zeros(size, np.float32) for size in sizes))

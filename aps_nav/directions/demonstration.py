@@ -34,7 +34,7 @@ class Contrast(NamedTuple):
 
 
 class Demonstration:
-    """A `yaw` of None is unknown."""
+    """A path and its text's steps, as one training example for LEARCH. A `yaw` of None is unknown."""
 
     def __init__(
         self, terrain: Terrain, steps: Sequence[ClauseStep], path: Sequence[str], yaw: float | None, loss: Loss
@@ -83,8 +83,8 @@ class Demonstration:
     def contrast(self, prices: Sequence[Costs], chance: np.random.Generator | None = None) -> Contrast:
         """Segment the demonstration, and plan against it. `chance` draws the loss's noise.
 
-        The paper has no noise. But real directions fit their paths so loosely that its objective is least for a cost
-        of nothing at all. With the noise, every end that is nearly as cheap as the best counts as a rival.
+        The paper has no noise. But real directions fit their paths so loosely that an all-zero cost minimises its
+        objective. With the noise, every end that is nearly as cheap as the best counts as a negative example.
         """
         if chance:
             noise = np.repeat(chance.gumbel(size=len(self.terrain.segments.names)), COLUMNS).astype(np.float32)

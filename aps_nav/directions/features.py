@@ -1,4 +1,4 @@
-"""The features of a step and a segment, in four groups: the turn, the pose after it, the drive, and the pose after.
+"""The features of a step and a segment, in four groups: the turn, the pose it leaves from, the drive, the end pose.
 
 Each feature is an array over all that the step might do. One that is missing is zero everywhere.
 """
@@ -25,7 +25,7 @@ _BESIDE = (0.35, 0.55)  # the strengths between which a thing comes to be right 
 
 
 class Features(NamedTuple):
-    """A step's cues, and its features in the order of `Prices`."""
+    """A step's cues, and its features in the order of `Costs`."""
 
     cues: frozenset[str]
     turn: Group
@@ -35,7 +35,7 @@ class Features(NamedTuple):
 
 
 def features_of(terrain: Terrain, steps: Sequence[ClauseStep], start: int) -> list[Features]:
-    """For a path that begins at a viewpoint."""
+    """The features of each step, for a path that begins at viewpoint `start`."""
     segments, scale = terrain.segments, np.float32(terrain.scale)
     metres = np.nan_to_num(segments.metres_from(start), posinf=0).astype(np.float32) / scale
     lengths = segments.lengths / scale

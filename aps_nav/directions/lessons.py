@@ -23,7 +23,7 @@ class Lesson(msgspec.Struct):
     text: str
     path: list[Point]
     yaw: float | None = None
-    place: Tag | None = None  # that the lesson named, if it said only to go somewhere new
+    place: Tag | None = None  # the place that the lesson named, if its text was only "go to NAME"
 
 
 class Lessons(msgspec.Struct):
@@ -36,7 +36,7 @@ class Lessons(msgspec.Struct):
 
     @classmethod
     def of(cls, site: Site) -> "Lessons":
-        """Those of a site. A lesson whose place has since been moved or forgotten gives way."""
+        """A site's lessons. One whose named place has since been moved or forgotten is no longer `usable`."""
         own = msgspec.convert(site.notes.get(LESSONS, {}), cls)
         own.usable = [number for number in own.usable if own.shown[number].place in (None, *site.tags)]
         return own
@@ -59,7 +59,7 @@ class Lessons(msgspec.Struct):
 
 
 def _key(text: str) -> tuple[str, bool, bool]:
-    """The same for every way of typing a sentence, but not for a cry or a question in its words."""
+    """A sentence without its punctuation and courtesies, and whether it is an exclamation or a question."""
     words = without_courtesies([word for word in tokenize(text) if word not in PUNCTUATION])
     return words, is_exclaimed(text), is_asked(text)
 

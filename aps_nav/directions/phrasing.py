@@ -80,7 +80,10 @@ def kind(verb: str, line: str, found: set[str]) -> str:
 
 
 def hands(line: str, has_landmark: bool) -> tuple[list[tuple[str, int]], int]:
-    """A clause's turns, each a manner (turn, veer or about) and a hand, and the side on which its landmark lies."""
+    """A clause's turns, each a manner (turn, veer or about) and a hand, and the side on which its landmark lies.
+
+    A hand or a side is 1 for left, -1 for right and 0 for neither.
+    """
     turns, side = [("about", 0)] * bool(_ABOUT.search(line)), 0
     line = _CHOICE.sub("", line)
     for found in _HAND.finditer(line):

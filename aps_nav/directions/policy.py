@@ -35,7 +35,7 @@ class Options(NamedTuple):
 
 
 def options_of(planner: SegmentPlanner, start: int, here: int, looks: int) -> Options:
-    """What a robot can do from a viewpoint of the map that it has made so far, in so many looks."""
+    """The options at viewpoint `here`, on the partial map that the robot has made from `looks` observations."""
     terrain, costs = planner.terrain, planner.costs
     drives, remote = (terrain.segments.metres_from(viewpoint) / _UNIT for viewpoint in (here, start))
     is_reached = np.isfinite(drives)
@@ -64,7 +64,7 @@ def options_of(planner: SegmentPlanner, start: int, here: int, looks: int) -> Op
 
 
 def choose(options: Options, policy: Mapping[str, float]) -> int:
-    """The best row of the viewpoint whose rows together are likeliest."""
+    """The option to take: sum the probabilities for each viewpoint, then take the likeliest one's cheapest row."""
     costs = options.features @ [policy[name] for name in FEATURES]
     actions = np.concatenate([[0], options.viewpoints[1:] + 1])
     best = np.bincount(actions, np.exp(costs.min() - costs)).argmax()

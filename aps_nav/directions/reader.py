@@ -42,7 +42,7 @@ class Reader:
         return steps
 
     def cost(self, terrain: Terrain, is_searching: bool = False) -> Cost:
-        """The cost for a site's kind of evidence. The policy for unmapped sites was learned over that for tags."""
+        """The cost for a site's kind of evidence. Unmapped sites get `by_tags`, on which their policy was trained."""
         is_by_camera = terrain.is_by_camera and not terrain.is_unmapped and not is_searching
         return self.learned.by_camera if is_by_camera else self.learned.by_tags
 

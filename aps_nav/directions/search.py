@@ -21,7 +21,7 @@ class Costs(NamedTuple):
 
 
 class StepChoice(NamedTuple):
-    """What one step does, as an index into each of its prices."""
+    """What one step does, as an index into each array of its `Costs`."""
 
     turn: int
     leave: int

@@ -20,7 +20,8 @@ _FAINT = 0.01  # the least strength that is kept
 _FAINT_BY_CAMERA = 0.15
 _CLOSE = 0.4
 _MATCHES = 6  # of the map's words, for each of the phrase's
-_UNSEEN, _LEAST_SHARE = 30, 0.002  # viewpoints taken to lack a word, and the share at which it is wholly rare
+# For a word's rarity: a pseudo-count of viewpoints that lack it, and the frequency at which rarity reaches 1.
+_UNSEEN, _LEAST_SHARE = 30, 0.002
 
 Glance = dict[str, np.ndarray]  # each word in sight from a viewpoint, and its strength (12,) in each direction
 

@@ -37,10 +37,10 @@ class ClauseStep:
     clause: int  # its place among the text's clauses
     text: str  # the clause as it was typed
     cues: frozenset[str]
-    words: tuple[str, ...] = ()  # all that the clause has, in the one of its steps that has the landmark
-    landmark: tuple[str, ...] = ()  # those that may name its landmark
-    thing: tuple[str, ...] = ()  # those that the extractor took for it
-    hand: int = 0  # of its turn, or of the turn that it leads up to
+    words: tuple[str, ...] = ()  # the clause's words; only its step with the landmark has them
+    landmark: tuple[str, ...] = ()  # the words that may name its landmark
+    thing: tuple[str, ...] = ()  # the words that the extractor labelled as figure or landmark
+    hand: int = 0  # 1 for left, -1 for right: of its turn, or of the turn that it leads up to
     side: int = 0  # on which the landmark lies
     metres: float = 0.0
     ordinal: int = 0
@@ -125,7 +125,11 @@ def _strides(step: ClauseStep) -> list[ClauseStep]:
 
 
 def _limited(steps: list[ClauseStep], before: Sequence[Phrase], limit: Sequence[str]) -> list[ClauseStep]:
-    """A warning bounds the last sentence before it that moves, from after any mention of its landmark there."""
+    """Attach a warning such as "if you see the lift, you have gone too far" to the steps that it applies to.
+
+    Those run from the last sentence that moves up to the warning. If some of them name the warning's landmark
+    themselves, only the steps after those get the `limit`.
+    """
     sentences = {phrase.index: phrase.sentence for phrase in before}
     moving = [sentences[step.clause] for step in steps if step.clause in sentences and step.cues.isdisjoint(STILL)]
     bounded = [at for at, step in enumerate(steps) if moving and sentences.get(step.clause, -1) >= moving[-1]]
@@ -144,7 +148,7 @@ def _placed(steps: list[ClauseStep]) -> list[ClauseStep]:
     lead = ClauseStep(steps[first].clause, steps[first].text, frozenset({"lead"}), limit=steps[first].limit)
     spare = 0 if steps[first].metres or steps[first].ordinal else _LEAST_STEPS - len(steps[first:])
     steps[:first] = [step.cued("start") for step in steps[:first]]
-    at = first + bool(steps[first].cues & {"away", "towards"})  # which tell of the very start
+    at = first + bool(steps[first].cues & {"away", "towards"})  # those cues describe the start pose
     steps[at:at] = [lead] * spare
     for at, (step, following) in enumerate(pairwise(steps)):
         if following.ordinal and "move" in step.cues and not step.metres and step.cues.isdisjoint(phrasing.BOUNDED):

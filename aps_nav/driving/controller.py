@@ -83,7 +83,7 @@ class Controller:
         free = free_distance(scan, scan_pose.inverse().compose(pose), limits.radius) - _STOP_GAP
         wish = self._steer(pose, scan, free, seconds) if len(self._points) > 1 else self._face_final_yaw(pose)
         self._watch_progress(pose, seconds)
-        seconds = min(seconds, 2 * PERIOD)  # a late step earns no jerk
+        seconds = min(seconds, 2 * PERIOD)  # a late step must not allow a larger change of velocity
         linear = _ramp(self.velocity.linear, wish.linear, limits.acceleration * seconds)
         angular = _ramp(self.velocity.angular, wish.angular, limits.turn_acceleration * seconds)
         # Only an obstacle may brake the robot harder than the limit.

@@ -54,6 +54,6 @@ def check_view(angles: np.ndarray, mount: Pose, radius: float) -> None:
 
 
 def is_blind(scan: Scan) -> bool:
-    """Something that returns no light leaves a gap of invalid beams, which widens as the robot nears it."""
+    """Whether a wide gap of invalid beams lies ahead, as a nearby object that reflects no light would leave."""
     angles = np.sort([-math.pi, math.pi, *scan.bearings])
     return bool(((np.diff(angles) > _WIDEST_GAP) & (angles[:-1] < _DEAD_AHEAD) & (angles[1:] > -_DEAD_AHEAD)).any())

@@ -12,8 +12,8 @@ from aps_nav.mapping.robot import Robot, survey
 from aps_nav.mapping.site import Place, Site
 
 CANDIDATES = 6
-# A viewpoint that is left behind costs a trip back. These are the metres worth driving to see it now, for each
-# metre of its mean distance from the rest of the frontier, and of its distance from the nearest of that.
+# A viewpoint that is skipped costs a trip back. These weights favour an outlying one: the extra metres worth driving
+# for each metre of its mean distance, and of its least distance, to the other frontier viewpoints.
 REMOTENESS, LONELINESS = 0.6, 0.3
 LONELIEST = 4.0  # metres
 MAX_FAILURES = 3  # of one move, after which it is not tried again

@@ -14,8 +14,8 @@ from aps_nav.mapping.rays import window_around
 from aps_nav.mapping.view_votes import Sighting, ViewVotes
 from aps_nav.mapping.visibility import REACH, Visibility
 
-_HOPS = 3  # edges between a viewpoint and its witnesses,
-_OPEN_HOPS = 2  # and where there is no grid, so that only the graph says what walls hide
+_HOPS = 3  # the most edges between a viewpoint and the others that vote on its evidence
+_OPEN_HOPS = 2  # the same with no grid, where only the graph says what walls hide
 _STOREY = 1.5  # metres of height between viewpoints that are on different floors
 
 
@@ -57,13 +57,13 @@ class MapFusion:
             self._landmarks.pop(name, None)
 
     def seen_from(self, viewpoint: str) -> Observation:
-        """A viewpoint's live observation, raised where others agree and lowered where they should have."""
+        """A viewpoint's live observation, raised where others saw the same and lowered where they did not."""
         if viewpoint not in self._fused:
             self._fused[viewpoint] = self._testimony(viewpoint).fused()
         return self._fused[viewpoint]
 
     def landmarks(self) -> list[Landmark]:
-        """All that has a place, likeliest first."""
+        """All the landmarks that could be located, likeliest first."""
         for viewpoint in self._sources.keys() - self._landmarks.keys():
             nearby = (one for visibility in self._near(viewpoint) for one in self._sightings(visibility.name))
             self._landmarks[viewpoint] = landmarks_led_by(self._sightings(viewpoint), nearby)
@@ -80,7 +80,7 @@ class MapFusion:
         return ViewVotes(own, [one for one in self._near(viewpoint) if one is not own])
 
     def _near(self, viewpoint: str) -> list[Visibility]:
-        """The outlooks within a few edges on the same floor, the viewpoint's own included."""
+        """The `Visibility` of each viewpoint within a few edges on the same floor, this one's included."""
         height = self._outlook(viewpoint).position[2]
         visibilities = (self._outlook(name) for name in sorted(self._around([viewpoint])) if name in self._sources)
         return [one for one in visibilities if abs(one.position[2] - height) < _STOREY]

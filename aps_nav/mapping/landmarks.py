@@ -28,7 +28,7 @@ def landmarks_led_by(own: Iterable[Sighting], nearby: Iterable[Sighting]) -> lis
     """A landmark for each of a viewpoint's `own` sightings that no likelier one `nearby`, its own included, explains.
 
     Two sightings are of one thing if they are near and have a witness in common, so like things on two sides of a
-    wall stay apart. A ray that leads to a likelier sighting is spent on that, so rays that cross leave no ghost.
+    wall stay apart. A sighting whose ray points at a likelier one is dropped, so crossing rays make no false landmark.
     """
     by_word: dict[str, list[Sighting]] = defaultdict(list)
     for one in nearby:

@@ -25,7 +25,7 @@ _UNDERFOOT = 0.1  # metres within which a tag has no direction
 _SPACING = 1.0  # metres between the points that stand for a line or region, at most,
 _MIN_ACROSS, _MAX_ACROSS = 4, 100  # and the bounds on their number along it
 _INSET = 0.2  # metres by which a room's outline may overlap its neighbours
-_STAPLES = 64  # words that are listed even out of sight, since a closed vocabulary's size is its coverage
+_STAPLES = 64  # words listed even when out of sight, since the models read the list's size as sensor coverage
 
 
 def words_of(name: str) -> list[str]:

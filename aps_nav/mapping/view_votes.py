@@ -1,4 +1,4 @@
-"""What other viewpoints say of the spots that one looks at, and what that makes of its own evidence."""
+"""Multi-view voting: nearby viewpoints confirm or contradict the landmark evidence of one viewpoint."""
 
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -12,10 +12,10 @@ from aps_nav.mapping.visibility import RAYS_A_COLUMN, REACH, Visibility, sight_l
 CLEAR = 0.3  # the least evidence that counts as a sighting
 
 _MISS_DISTANCES, _MISS_WEIGHTS = (2.0, REACH), (0.7, 0.1)  # a far thing is easily missed, so silence says less
-_OWN_WEIGHT = 4.0  # witnesses that a view's own evidence is worth
-_DOUBT = 0.5  # misses that are held against every landmark
+_OWN_WEIGHT = 4.0  # a view's own evidence counts as this many votes
+_DOUBT = 0.5  # a pseudo-count of misses, added for every landmark
 _LEAST_PARALLAX = 0.25  # the sine of the angle between two lines of sight, for their crossing to give a depth
-_RISING_ROWS = np.array([0.0, 0.1, 0.0], np.float32)  # evidence that a direction had none of goes to its level view
+_RISING_ROWS = np.array([0.0, 0.1, 0.0], np.float32)  # new evidence in a direction goes to its level view
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class ViewVotes:
         rays, self._points, probes = own.spots()
         self._shares = _shares(rays / RAYS_A_COLUMN) * own.covered  # (S, COLUMNS)
         directions, distances, clear = sight_lines(self._all, probes)
-        clear[0] = False  # nobody is their own witness
+        clear[0] = False  # a viewpoint does not vote on itself
         if own.ends is None:
             clear &= abs(np.sin((directions - directions[0]) * (2 * np.pi / COLUMNS))) >= _LEAST_PARALLAX
         evidence, known = map(np.stack, zip(*(one.columns_for(own.seen.words) for one in self._all), strict=True))

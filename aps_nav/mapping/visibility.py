@@ -70,7 +70,7 @@ class Visibility:
 
 
 def sight_lines(visibilities: list[Visibility], points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From each of U outlooks to each of S points: the direction in columns, the metres, and whether it is clear."""
+    """From each of U viewpoints to each of S points: the direction in columns, the metres, and whether it is clear."""
     x, y = np.moveaxis(points - np.array([visibility.position[:2] for visibility in visibilities])[:, None], -1, 0)
     directions, distances = heading_of_yaw(np.arctan2(y, x)) / VIEW_STEP, np.hypot(x, y)
     rays = np.rint(directions * RAYS_A_COLUMN).astype(int) % RAYS

@@ -13,8 +13,8 @@ from aps_nav.models.layers import BiLstm
 from aps_nav.models.step_features import GLANCES, StepEncoder, StepFeatures, WordEmbedding
 from aps_nav.models.tree import align
 
-# A word is scored against a step on the way, and against the place where the route ends. So is the point in the text
-# at which each of those begins.
+# The four scoring heads: a word against a step on the way (dwelling) or against the route's end (resting), and a
+# position in the text as the point where a step begins (entering) or where the end's description does (stopping).
 _DWELLING, _RESTING, _ENTERING, _STOPPING = range(4)
 _HEADS, _WORD_HEADS = 4, 2
 _KEY = 48
@@ -54,7 +54,7 @@ class Aligner(nn.Module):
         self.queries = nn.Linear(sizes.hidden, _HEADS * (_KEY + 1))
         self.gates = nn.Linear(sizes.hidden, 2 * _WORD_HEADS * GLANCES)
         self.sizes = nn.Linear(sizes.hidden + 1, 4 * _CLASSES)
-        self.surveyor = StepEncoder(config)
+        self.surveyor = StepEncoder(config)  # the name is a key in saved weights
         self.memory = nn.Linear(sizes.hidden, sizes.hidden // 3)
         self.context = nn.Linear(sizes.hidden + sizes.hidden // 3, sizes.hidden)
         self.keys = nn.Linear(sizes.hidden, _HEADS * _KEY)
@@ -79,7 +79,7 @@ class Aligner(nn.Module):
         )
 
     def forward(self, reading: Reading, scenery: StepFeatures, matches: Tensor) -> tuple[Tensor, Tensor]:
-        """Each route's score (n,), and the glances of its last step. `matches` are those of the scenery."""
+        """Each route's score (n,), and the glances of its last step. `matches` come from `StepFeatures.matches`."""
         tree = scenery.tree
         steps, glances = self.surveyor(scenery, self.words)
         before = self.memory(steps).index_select(0, tree.parents)

@@ -18,7 +18,7 @@ class ObservationSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     backbone: str = ""
 
     def check_backbone(self, backbone: str) -> None:
-        """Refuse a source that cannot feed these senses. A source without features has no backbone."""
+        """Refuse a source that does not fit this spec. A source without features has no backbone."""
         backbone = backbone.partition("+")[0]  # what follows names the sources of landmarks
         if self.kind == "features" and backbone != self.backbone:
             given = f"features of {backbone}" if backbone else "no features"
@@ -62,14 +62,14 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # The log-odds of success: a constant, then the weights of the planner's own log-odds and of the speaker's fit.
     confidence: tuple[Finite, Finite, Finite] = (0.0, 1.0, 0.0)
     least_confidence: Share = 0.0
-    least_fit: Finite = -1e9  # with less, the confidence is taken below the least
+    least_fit: Finite = -1e9  # a lower speaker's fit forces the confidence below `least_confidence`
     ballot: dict[str, Finite] = {}  # for the choice among all proposers; "least" replaces `least_confidence`
 
 
 class ModelConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """All that is needed to build the models."""
 
-    senses: ObservationSpec
+    senses: ObservationSpec  # the name is a key in the config.json of saved weights
     sizes: Sizes
     vocabulary: tuple[str, ...]
     navigator: str = "follower"  # the kind of policy

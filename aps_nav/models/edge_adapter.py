@@ -1,4 +1,4 @@
-"""What a navigator has learned of one site by heart: for each move, which kinds of wording it tends to answer."""
+"""A navigator's adaptation to one site: a learned correction to the logit of each action at each viewpoint."""
 
 import torch
 from torch import Tensor, nn
@@ -6,7 +6,7 @@ from torch.nn import functional
 
 
 class EdgeAdapter(nn.Module):
-    """Adds to an action's logit the match of its own vector with the gist of what the policy is attending to."""
+    """Adds to an action's logit the dot product of its own vector with the `gist`, a PCA of the policy's `focus`."""
 
     keys: Tensor  # (M,) sorted, of the actions that it knows
     table: Tensor  # (M, 1 + K) a constant, and a weight for each part of the gist

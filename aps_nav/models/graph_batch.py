@@ -54,7 +54,7 @@ class GraphBatch:
     def of_sites(
         cls, sites: Sequence[Site], senses: ObservationSpec, words: Container[str] | None = None
     ) -> "GraphBatch":
-        """Tensorise what the sites know, as seen by `senses`. Beside the landmarks, only `words` are kept, if given."""
+        """Tensorise what the sites know, to the given spec. Beside the landmarks, only `words` are kept, if given."""
         names: list[str] = []
         nodes = []
         for site in sites:
@@ -97,7 +97,7 @@ class GraphBatch:
         return self.views.flatten(0, 1).index_select(0, nodes * self.views.shape[1] + views)
 
     def columns_of(self, words: Sequence[str]) -> Tensor:
-        """(len(words),) each word's column of `mentions`. A word that was not seen takes that of its other number."""
+        """(len(words),) each word's column of `mentions`. An unseen word takes that of its plural or singular."""
         forms = ((word, word.removesuffix("s"), word.removesuffix("es"), f"{word}s") for word in words)
         found = [next((self.columns[form] for form in each if form in self.columns), UNSEEN) for each in forms]
         return torch.tensor(found, device=self.device)
@@ -174,7 +174,7 @@ class GraphBatch:
         return self.views.device
 
     def to(self, device: torch.device) -> "GraphBatch":
-        """The same world on another device."""
+        """The same batch on another device."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         moved = {name: value.to(device) for name, value in values.items() if isinstance(value, Tensor)}
         return replace(self, **moved)  # type: ignore[arg-type]
@@ -207,7 +207,7 @@ def _read_views(
 
 
 def _read_graphs(sites: Sequence[Site], nodes: Sequence[dict[str, int]], views: int) -> dict[str, Any]:
-    """The fields of a world that its sites' graphs decide."""
+    """The fields of a `GraphBatch` that depend on its sites' positions and edges."""
     positions = np.array([site.positions[name] for site, index in zip(sites, nodes, strict=True) for name in index])
     neighbours = _neighbour_table(sites, nodes)
     moves = _move_geometry(positions, neighbours)

@@ -55,7 +55,7 @@ class Policy(nn.Module):
         self.encoder = BiLstm(sizes.word, sizes.hidden)
         self.opening = nn.Linear(sizes.hidden, sizes.hidden)
         self.dropout = Dropout(sizes.dropout)
-        self.atlas: EdgeAdapter | None = None  # adaptation to a site adds one
+        self.atlas: EdgeAdapter | None = None  # added by adaptation to a site; the name is a key in saved weights
 
     def embody(self, walk: PanoramicEnv) -> PanoramicEnv:
         """The walkers in its action space, and shown no more than it was trained on."""
@@ -75,12 +75,12 @@ class Policy(nn.Module):
         raise NotImplementedError
 
     def consider(self, memory: Memory, walk: PanoramicEnv) -> tuple[Tensor, Memory]:
-        """The same, for embodied walkers, and with what any atlas says."""
+        """`forward` on what the embodied walkers see, plus any edge adapter's correction."""
         logits, memory = self(memory, walk.look())
         return self.with_atlas(raised(logits), memory, walk), memory
 
     def with_atlas(self, logits: Tensor, memory: Memory, walk: PanoramicEnv) -> Tensor:
-        """The `logits` that came with `memory`, and what any atlas adds to them."""
+        """The `logits` that came with `memory`, plus any edge adapter's correction."""
         return logits + self.atlas(walk.action_keys, memory.focus) if self.atlas else logits
 
     def move_greedily(self, memory: Memory, walk: PanoramicEnv) -> tuple[PanoramicEnv, Memory, Tensor]:
@@ -105,7 +105,7 @@ class Policy(nn.Module):
         return walk.step(walk.slot_towards(body.node)), memory, total
 
     def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *others: Any) -> None:
-        """An atlas has its site's size, so it is made anew from the weights that are being loaded."""
+        """An edge adapter's size depends on its site, so it is built anew from the weights being loaded."""
         own = f"{prefix}atlas."
         parts = {name.removeprefix(own): value for name, value in state.items() if name.startswith(own)}
         self.atlas = EdgeAdapter(**parts) if parts else None

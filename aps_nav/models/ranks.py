@@ -1,7 +1,7 @@
 """The processes of a job that torchrun started, or a process by itself.
 
 Bytes go between hosts by gloo, which notices at once when a process is gone. Gradients go between GPUs by NCCL, which
-does not, so each use of it follows a meeting of the hosts.
+does not, so each use of it follows a gloo barrier.
 """
 
 import os
@@ -21,7 +21,7 @@ from aps_nav.models.devices import choose_device
 
 
 class LostError(ApsError):
-    """A process ended without a word, or cannot be reached."""
+    """A process ended without reporting an error, or cannot be reached."""
 
 
 class _SharedError(Exception):

@@ -42,7 +42,7 @@ class Speaker(nn.Module):
         self.register_buffer("spoken", torch.tensor(spoken), persistent=False)
         self.register_buffer("classes", classes, persistent=False)
         self.words = WordEmbedding(config)
-        self.surveyor = StepEncoder(config)
+        self.surveyor = StepEncoder(config)  # the name is a key in saved weights
         self.encoder = BiLstm(sizes.hidden, sizes.hidden // 2)
         self.step = nn.Linear(sizes.hidden + sizes.hidden // 2 + 1, 2 * _BLEND)
         self.reader = Lstm(sizes.word, sizes.hidden)

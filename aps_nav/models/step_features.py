@@ -15,7 +15,8 @@ from aps_nav.models.precision import in_float32, lowered
 from aps_nav.models.tree import Tree
 from aps_nav.models.walk import MAX_RATIO, TYPICAL_DEGREE, TYPICAL_LENGTH
 
-# Ahead, left, behind and right on arrival; the way here, as seen before the move; and the neighbourhood.
+# A glance is the views pooled in one direction: ahead, left, behind and right on arrival; along the move, as seen
+# before it; and over the neighbouring viewpoints.
 GLANCES = 6
 ROOM_TYPES = 32  # at most
 
@@ -75,7 +76,7 @@ class StepFeatures:
         return torch.cat([directed, (surroundings * self.tree.surrounded[:, None])[:, None]], dim=1)
 
     def matches(self, columns: Tensor) -> Tensor:
-        """(n, GLANCES, L) the evidence for each token's own word, whose `columns` (B, L) are the world's."""
+        """(n, GLANCES, L) the evidence for each token's own word. `columns` (B, L) index `GraphBatch.mentions`."""
         world = self.tree.world
         cells = (self.tree.nodes[:, None] * world.nearby.shape[1] + columns[self.tree.walkers]).flatten()
         views = world.mentions.flatten(0, 1).index_select(0, cells).float().unflatten(0, (-1, columns.shape[1]))

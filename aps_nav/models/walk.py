@@ -179,6 +179,6 @@ Teacher = Callable[[PanoramicEnv], Tensor]
 
 
 def encode_direction(yaw: Tensor, elevation: Tensor) -> Tensor:
-    """(..., ANGLE_SIZE) a direction in a form that has no seam."""
+    """(..., ANGLE_SIZE) a direction as sines and cosines, which are continuous where the angle wraps."""
     angles = torch.stack([yaw, elevation, 2 * yaw], dim=-1)
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(-2)

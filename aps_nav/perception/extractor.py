@@ -28,7 +28,7 @@ from aps_nav.perception.source import VIEW_SIZE, Source, Views, fit_photo
 
 
 class Extractor:
-    """The backbone sees every view at `view_size`. The `sources`, else its own classes, search the best `searched`."""
+    """The backbone sees every view. The `sources`, by default its own classifier, get the `searched` best views."""
 
     def __init__(
         self, backbone: Backbone, sources: Sequence[Source] = (), view_size: Size = VIEW_SIZE, searched: int = VIEWS
@@ -86,7 +86,7 @@ class Extractor:
     def _search(
         self, first: Callable[[int, Size], Tensor], maps: Tensor, views: np.ndarray | None = None
     ) -> tuple[np.ndarray, Embeddings | None]:
-        """Evidence (n, words) in n views, of which `first` gives so many at a size. A source may look at fewer.
+        """Evidence (n, words) in n views. `first(count, size)` gives their pictures; a source may look at fewer.
 
         If they are `views` of a panorama, any image-text model's embeddings of them come with it.
         """

@@ -77,5 +77,5 @@ def caching(path: Path) -> Iterator[Path]:
     try:
         with replacing(path) as scratch:
             yield scratch
-    except (OSError, RuntimeError) as error:  # OpenVINO's way of saying the same
+    except (OSError, RuntimeError) as error:  # OpenVINO raises RuntimeError when it cannot write
         raise CacheError.of(path.parent, error) from error

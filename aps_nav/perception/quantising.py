@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_LEAST_RANGE = 1 / 30  # of the widest channel's: one that the samples never woke may yet wake on a photograph
+_LEAST_RANGE = 1 / 30  # of the widest channel's; one that is inactive on the samples may be active on a photograph
 _WEIGHT_LEVELS = 127
 _TINY = 1e-12
 

@@ -67,7 +67,7 @@ class Gate:
             raise OutcomeError(InstructionResult.NOT_READY, f"not ready yet ({state.phase}): {state.detail}")
 
     def check_preview(self) -> None:
-        """Refuse a preview, unless the navigator is loaded and idle. It needs no leave to move."""
+        """Refuse a preview, unless the navigator is loaded and idle. It needs no motion permit."""
         if self.following or not (self.own and self.own.phase == State.READY):
             self.check()
             raise OutcomeError(InstructionResult.BUSY, "the robot is still coming to a halt")

@@ -15,7 +15,7 @@ _PERIOD = 0.1  # seconds
 
 
 class Beacon(StackNode):
-    """A node of its own, so that no heavy job can delay it. It is best effort, since a late beat says nothing."""
+    """Publishes the heartbeat, from its own node so that no heavy job delays it. Best effort: a late beat is no use."""
 
     def __init__(self) -> None:
         super().__init__("beacon")

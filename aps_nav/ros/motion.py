@@ -1,4 +1,4 @@
-"""The gate that all motion passes: the move action, and the latch that `start` and `stop` work."""
+"""The gate that all motion passes: the move action, and the permit that `start` and `stop` set."""
 
 import threading
 import time
@@ -60,21 +60,24 @@ class MotionServer:
             self._set_permit(State.WAITING)
         node.create_service(Trigger, names.START, self._on_start)
         node.create_service(Trigger, names.STOP, lambda *_: self._set_permit(State.HALTED))
-        # No one profile both hears every publisher and loses nothing.
+        # Subscribe with three QoS profiles, since no single one both matches every publisher and loses no message.
         for qos in (qos_profile_sensor_data, QoSProfile(depth=QUEUE_DEPTH), LATCHED_READER):
             quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
             node.create_subscription(Bool, names.EMERGENCY_STOP, self._on_emergency_stop, qos, event_callbacks=quiet)
         self._server = node.serve_action(MoveTo, names.MOVE_TO, self._execute)
 
     def revoke(self, born: float) -> None:
-        """Void a start that was given before a node was born, at a Unix time. A server's clock says only which."""
+        """Revoke a permit that was given before another node started, at Unix time `born`.
+
+        In a split stack the server's clock may differ from ours, so `born` serves as an id: any new value revokes it.
+        """
         is_stranger = self._link is not None and born not in self._births
         self._births.add(born)
         if self._permit == State.READY and (is_stranger or self._permit_time < born):
             self._set_permit(State.WAITING)
 
     def _autostart(self, state: State) -> None:
-        """The navigator's state remembers a halt from before this node was restarted."""
+        """Permit motion, unless the navigator's state shows a halt from before this node was restarted."""
         if not self._permit:
             self._set_permit(State.HALTED if state.phase == State.HALTED else State.READY)
 
@@ -87,7 +90,7 @@ class MotionServer:
         return Trigger.Response(success=False, message=_PRESSED) if self._is_pressed else self._set_permit(State.READY)
 
     def _on_link_down(self) -> None:
-        """It latches even at rest, or a robot that waits for the server would set off whenever that came back."""
+        """Halt even a robot at rest, or it would set off by itself whenever the server came back."""
         if self._permit == State.READY:
             self._set_permit(State.HALTED, _CUT_OFF)
 

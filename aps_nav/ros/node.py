@@ -88,7 +88,7 @@ class StackNode(Node):
         return self.workers[-1]
 
     def path_setting(self, name: str) -> Path | None:
-        """The same for a path, which is None if it is empty."""
+        """A `setting` that is a path, or None if it is empty."""
         text = self.setting(name)
         return Path(text) if text else None
 

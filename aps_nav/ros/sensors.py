@@ -118,14 +118,14 @@ class Sensors:
             raise NotYetError(f"no laser: on {self.scan_topic}, {error}") from error
 
     def _find_mount(self, frame: str) -> Mount:
-        """Never a guess, which could point the guard backwards."""
+        """The laser's mount, from `laser_mount` or TF. A guess could point the collision guard backwards."""
         if self._mount or frame == self._base:
             return self._mount or Mount()
         found = self._tf.look_up(self._base, frame, f"no frame for {self.scan_topic}", 'or give laser_mount:="X Y YAW"')
         return mount_of(found.pose, found.tilt, frame)
 
     def _check_age(self, what: str, source: str, stamp: float) -> None:
-        """Old by the node's clock, or unchanged by the steady one, which a frozen simulated clock cannot hide."""
+        """Raise if a stamp is old by the node's clock, or has not changed in steady time, as when /clock freezes."""
         now, clock = time.monotonic(), self._node.get_clock().now().nanoseconds / 1e9
         check_stamp(source, stamp, clock)
         if self._changed.get(what, (None,))[0] != stamp:

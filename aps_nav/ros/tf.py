@@ -79,7 +79,7 @@ class Tf:
             self._buffer.set_transform_static(transform, _AUTHORITY)
 
     def _store(self, message: Any) -> None:
-        """After a jump back the buffer would hold on to the pose from before it, and refuse newer ones as old."""
+        """Buffer transforms. If time jumps back, clear the buffer first, or it would reject the new ones as old."""
         for transform in message.transforms:
             child, stamp = self._note_parent(transform), seconds_of(transform.header.stamp)
             if stamp < self._stamps.get(child, stamp) - _DISORDER and child in self._frames_in_use():
@@ -96,7 +96,7 @@ class Tf:
         return child
 
     def _frames_in_use(self) -> set[str]:
-        """Those that were asked for, and their ancestors. Any other may keep what time it likes."""
+        """The frames that were asked for, and their ancestors. Time jumps in any other frame are ignored."""
         frames = set(self._asked)
         while ancestors := {self._parents.get(frame, frame) for frame in frames} - frames:
             frames |= ancestors

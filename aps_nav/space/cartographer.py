@@ -30,7 +30,7 @@ MAX_COORDINATE = 1e7  # metres
 BEGAN = "began_at"  # a key of `site.notes`
 
 _STILL = 0.05  # metres
-_LOYALTY, _LOYALTY_SHARE = 0.3, 0.5  # by how many metres, or by what share, another viewpoint must be nearer
+_LOYALTY, _LOYALTY_SHARE = 0.3, 0.5  # hysteresis: metres, or share, by which another viewpoint must be nearer
 _NEARBY = LONGEST_EDGE + 1.0  # metres in which to look for the robot's viewpoint
 _DETOUR_ROOM = 2.5  # metres of floor round a drive
 _AHEAD = 0.3  # metres from the robot's rim to where an unseen obstacle is taken to be

@@ -1,4 +1,4 @@
-"""Grids from SLAM or a map server, brought into the site's frame."""
+"""Charts: occupancy grids from SLAM or a map server, brought into the site's frame."""
 
 import math
 
@@ -83,7 +83,7 @@ def _corners(grid: Grid) -> np.ndarray:
 
 
 class Charts:
-    """Places each grid that comes. Its frame is followed apart from the pose's, which may jump without it."""
+    """Places each incoming grid in the site. Its frame is tracked apart from the pose's, which may jump alone."""
 
     PATIENCE = 20  # scans that a grid which fits nowhere waits for the pose's frame to jump as well
     FITS, UNMOVED, BETTER = 0.5, 0.9, 0.05  # shares of walls

@@ -1,4 +1,4 @@
-"""The one reading of missing echoes that the driver, the mapper, bags and `doctor` share."""
+"""Interpreting laser beams with no return, in the same way for the driver, the mapper, bags and `doctor`."""
 
 import math
 from collections import deque
@@ -12,7 +12,7 @@ from aps_nav.space.sweeps import LaserSweep
 _SPACING = 0.1  # metres between the sweeps that are kept
 _NEWS = 0.1  # the share of its beams that must have begun to echo, for a sweep to be kept at rest
 _KEPT, _RECENT = 50, 15  # sweeps that prove floor free, and those of them whose surfaces should still echo
-_MOST_BLUR, _SHARPER = 0.3, 0.02  # radians turned in one sweep: at most, and by which less makes it worth keeping
+_MOST_BLUR, _SHARPER = 0.3, 0.02  # radians turned in one sweep: the cap, and the decrease that earns keeping a sweep
 _LEAST_ECHOES = 3  # a covered laser may give a stray one
 _WIDEST_VOID = 7.0  # metres that the robot may be from where it last had an echo
 

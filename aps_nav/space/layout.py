@@ -25,7 +25,7 @@ AREA_REACH = 7.0  # metres each way from its centre that a partial layout change
 FLOOR_REACH = AREA_REACH + LONGEST_EDGE + 0.5  # and that it must see
 SAME_SPOT = 0.6  # metres; a viewpoint that is laid again this near keeps its name
 RELAY_CHANGE = 0.15  # the share by which the known floor round a tentative viewpoint must change for that
-LOOKOUT = 0.0  # in place of that floor's area: the viewpoint is laid again every time
+LOOKOUT = 0.0  # stored in place of that area for a lookout, so that it is laid again every time
 
 NAMED, TENTATIVE = "viewpoints_named", "tentative_viewpoints"  # keys of `site.notes`
 

@@ -36,7 +36,7 @@ class _Proof(NamedTuple):
     candidates: int  # poses that are compared
     score: float
     surface: float  # metres of surface that lie on walls,
-    lead: float  # and that times the margin over the next best pose
+    lead: float  # and that surface multiplied by the score's margin over the next best pose
 
 
 _CONFIRM = _Proof(candidates=12, score=0.7, surface=3.0, lead=2.0)

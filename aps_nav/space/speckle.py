@@ -1,7 +1,8 @@
 """Speckle: stray unknown or occupied cells on a given map's free floor.
 
 One stray cell looks just like a chair's leg. So an occupied speck is cleared only on a map that is speckled all over,
-and even there it stays if the robot has a short way round it. An unknown one needs only one of those two reasons.
+and even there it stays if the robot has a short way round it. An unknown speck is cleared if the map is speckled
+or there is no such way.
 """
 
 import cv2

@@ -16,7 +16,7 @@ MARGIN = 0.2  # metres beside the floor that the robot swept, which count as dri
 _SQUARE = 0.1  # metres; one point is kept for each square, so the track grows with area and not with time
 _LONGEST_STEP = 0.5  # metres; the way between poses farther apart is not known
 _ON_ROUTE = 0.3  # metres from its own route, beyond which a person must have taken over
-_HELD = 10  # spots, a square apart, that then count after all
+_HELD = 10  # recent spots on the route, a square apart, that are added once a person takes over
 
 
 class Track:

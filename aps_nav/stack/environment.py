@@ -12,7 +12,7 @@ _THRESHOLD_VARIABLE, _LARGE_BLOCK = "MALLOC_MMAP_THRESHOLD_", 4 << 20  # bytes
 
 
 def announcing(node: str) -> dict[str, str]:
-    """The environment in which a node that hears a stop is found quickly. A user's own profile is never displaced."""
+    """The Fast DDS profile that makes a node which handles `stop` quick to discover, unless the user has a profile."""
     if node not in _HEAR_A_STOP or os.environ.get(PROFILE_VARIABLE) or Path(_LOCAL_PROFILE).exists():
         return {}
     return {PROFILE_VARIABLE: str(PROFILE)}

@@ -1,4 +1,4 @@
-"""Checking a parameter file. ROS passes over what reaches no node, and so would a robot over a misspelled limit."""
+"""Checking a parameter file. ROS silently ignores unknown names, so a misspelled limit would not limit the robot."""
 
 import difflib
 import re
@@ -56,7 +56,7 @@ def check_parameters(path: Path, namespace: str, nodes: Sequence[str], warn: Cal
 
 
 def _problem(name: str, reached: Sequence[str], is_own: bool) -> str:
-    """A section that is not a node's own may serve other packages too."""
+    """What is wrong with a parameter's name, if anything. A wildcard section may serve other packages too."""
     if name in ARGUMENTS:
         readers = ARGUMENTS[name].nodes
         if not readers and name not in _SHARED:

@@ -57,7 +57,7 @@ def _fine_tune(follower: Policy, batches: Iterator[_Batch], settings: Adaptation
 
 
 def _memorise(follower: Policy, batches: Iterator[_Batch], settings: Adaptation) -> Iterator[int]:
-    """Only an atlas learns. The network's own weights pick up more of the speaker's habits than of the site."""
+    """Fit only an edge adapter. Fine-tuning the network learns more of the speaker's habits than of the site."""
     follower.atlas = None
     choices: list[MoveChoices] = []
     for step, batch in enumerate(batches, start=1):

@@ -73,10 +73,10 @@ def draw_paths(propose: Proposer, layout: Layout, count: int) -> tuple[Panoramic
         places = (faults == 0).cumsum(dim=0)  # among the good paths of each length
         if places[-1].min() * len(kinds) >= count:
             break
-    kept = (places + faults * len(nodes)).flatten().argsort(stable=True)[:count]  # a small building has to make do
+    kept = (places + faults * len(nodes)).flatten().argsort(stable=True)[:count]  # good paths first, then the closest
     paths = layout.shortest.straighten(torch.stack([nodes[kept], ends[kept]], dim=1))
-    # What counts is a path's probability given that it is kept, and this term has the gradient of that condition's.
-    # Without it, a baseline that lags behind the rewards would teach the sampler to be passed over.
+    # What counts is a path's probability given that it is kept. `condition` has the gradient of log P(kept).
+    # Without it, a baseline that lags behind the rewards would teach the sampler to propose paths that are rejected.
     is_good = faults == faults.amin(dim=0)
     condition = ((log_probabilities.view_as(faults) * is_good).sum(dim=0) / is_good.sum(dim=0))[kept % len(kinds)]
     return PanoramicEnv.begin(layout.world, nodes[kept], yaws[kept]), paths, log_probabilities[kept] - condition

@@ -44,7 +44,7 @@ class Layout:
     shortest: ShortestPaths
 
     def seen_as(self, other: GraphBatch) -> "Layout":
-        """The same graphs, with another world's evidence."""
+        """The same graphs, with another `GraphBatch`'s evidence."""
         world = replace(self.world, views=other.views, mentions=other.mentions, coverage=other.coverage)
         return replace(self, world=world)
 

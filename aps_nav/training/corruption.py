@@ -21,7 +21,7 @@ _IN_SIGHT = 0.3  # evidence above this is more than a mention in the top row
 
 
 def corrupt(world: GraphBatch, senses: ObservationSpec) -> GraphBatch:
-    """A world in which some buildings, drawn at random, have poor evidence or none."""
+    """A copy in which some buildings, drawn at random, have poor evidence or none."""
     if senses.kind != "landmarks":
         return world
     sites, device = len(world.nodes), world.device

@@ -22,7 +22,7 @@ _LENGTH_CLASSES = 4
 
 @dataclass(frozen=True)
 class Examples:
-    """E paths through one world, each with its start yaw and its instruction."""
+    """E paths through one `GraphBatch`, each with its start yaw and its instruction."""
 
     paths: Tensor  # (E, T) padded with NOWHERE
     yaw: Tensor  # (E,)

@@ -21,16 +21,16 @@ class Losses:
 
     totals: Tensor  # (B,)
     steps: Tensor  # (B,)
-    stays: Tensor  # (B,) at a node, each with its turns and the action that ends it
+    stays: Tensor  # (B,) visits to a node; one visit spans its turns and the action that ends it
 
     def mean(self) -> Tensor:
         """What a navigator minimises: every step counts alike."""
         return self.totals.sum() / self.steps.sum().clamp_min(1)
 
     def each(self) -> Tensor:
-        """(B,) each episode's mean for a stay, so that a sampler earns nothing by mere length.
+        """(B,) each episode's mean loss per visit to a node, so that a sampler earns nothing by mere length.
 
-        A mean for a step would pay a low-level sampler for straight paths, since most steps of a turn are easy.
+        A mean per step would reward a low-level sampler for straight paths, since most steps of a turn are easy.
         """
         return self.totals.detach() / self.stays.clamp_min(1)
 

@@ -24,12 +24,12 @@ Key = tuple[str, str, str]  # a weight's group, feature and cue
 
 @dataclass(frozen=True)
 class Schedule:
-    """The pulls draw the weights back to where they began."""
+    """LEARCH's hyperparameters. The pulls are the strengths of an L2 penalty towards the initial weights."""
 
     epochs: int = 12
     rate: float = 0.1
     pull: float = 0.02
-    pull_to_zero: float = 2.0  # on those that began at zero, which are many and would learn ten routes by heart
+    pull_to_zero: float = 2.0  # for the many weights that begin at zero, which would otherwise overfit
     rounds: int = 12  # of boosting
     depth: int = 3
     shrinkage: float = 0.3

@@ -1,4 +1,4 @@
-"""Fitting an atlas to pairs of paths and instructions, with the network as it is."""
+"""Fitting an edge adapter to pairs of paths and instructions, with the network frozen."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from aps_nav.models.graph_batch import NOWHERE, STOP
 from aps_nav.models.policy import Policy
 from aps_nav.models.walk import PanoramicEnv, Teacher
 
-_AXES, _AXIS_SCALE = 24, 0.3  # the parts of a gist, and their spread beside its constant
-_SHRINKAGE = 2.0  # the inverse variance of a weight, before any example
+_AXES, _AXIS_SCALE = 24, 0.3  # a gist's principal components, and the standard deviation of each
+_SHRINKAGE = 2.0  # the precision of the Gaussian prior on each weight
 _ROUNDS, _RATE = 40, 0.08
 
 
@@ -42,7 +42,7 @@ def record_choices(policy: Policy, walk: PanoramicEnv, tokens: Tensor, teacher: 
 
 
 def fit_atlas(steps: list[MoveChoices]) -> EdgeAdapter:
-    """The likeliest atlas. The problem is convex, so every example can be used many times without overfitting.
+    """The MAP edge adapter. The problem is convex, so every example can be used many times without overfitting.
 
     The speaker's texts are vaguer than people's, which would make the policy unsure and late to stop. A temperature
     and a bias for stopping take that up while fitting, and are then thrown away.

@@ -50,7 +50,7 @@ class Objectives:
         return self._follow(layout, self._samples)
 
     def speak(self, layout: Layout) -> tuple[Tensor]:
-        """The speaker."""
+        """The speaker, on human directions, goal commands and joined routes."""
         examples = self._choose((self._corpus.goals, _SPEAKER_GOALS), (self._joins, _SPEAKER_JOINS))
         batch = examples.draw(self._settings.ranking_batch)
         if examples is self._joins:  # they need not be shortest paths, so they keep to the true graphs
@@ -90,7 +90,7 @@ class Objectives:
         return (reinforcement_loss(models.follower, models.speaker, layout.shortest, walk, tokens, goals, rewards),)
 
     def rank(self, aligner: Aligner, layout: Layout) -> tuple[Tensor]:
-        """One aligner."""
+        """One aligner, on ranking the true route above the others from the same start."""
         goals, world = self._corpus.goals, layout.world
         others = (self._straight_joins, _ALIGNER_JOINS), (self._cuts, _ALIGNER_CUTS)
         examples = self._choose((goals, _ALIGNER_GOALS), *others)

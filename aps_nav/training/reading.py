@@ -43,7 +43,7 @@ class Course:
     r2r: Schedule = field(default_factory=partial(Schedule, epochs=3, pull=0.002, pull_to_zero=0.01, rounds=8))
     trees: bool = False  # boost the cost for tags too
     episodes: int = 30  # of R2R, from each building
-    offices: int = 120  # made up, each with one errand; the cost learns from half of them
+    offices: int = 120  # made up, each with one route; the cost learns from half of them
     trips: int = 120  # through Stata with no map
     rounds: int = 3  # of DAgger
 
@@ -111,7 +111,7 @@ def trips_of(pairs: Iterable[tuple[StataFloor, Direction]]) -> list[SearchEpisod
 
 
 def trip_of(errand: OfficeRoute) -> SearchEpisode:
-    """The same for an errand in a made-up office."""
+    """The same for a route in a made-up office."""
 
     def eye(viewpoint: str, yaw: float) -> Observation:
         return tags_in_sight(errand.site, viewpoint)

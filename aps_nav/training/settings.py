@@ -70,6 +70,7 @@ class Adaptation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     steps: Count = ADAPT_STEPS
     batch: Positive = 96
     speaker_temperature: Share = 0.8
-    learns: Literal["atlas", "network"] = "atlas"  # the paper's is the network, by Adam with these:
+    # "atlas" fits an `EdgeAdapter`. "network" fine-tunes every weight, as the paper does, by Adam with the rates below.
+    learns: Literal["atlas", "network"] = "atlas"
     learning_rate: Rate = 1e-5
     weight_decay: Share = 0.0

@@ -60,14 +60,14 @@ def learn_wording(terrain: Terrain, reader: Reader, shown: list[Lesson], routes:
 
 
 def is_learnable(cue: str, terrain: Terrain, reader: Reader) -> bool:
-    """What all directions say, and what the map has a name for, keep their meaning."""
+    """Whether a site may learn a word: not if it is common in all directions, or the map already has that name."""
     if cue in reader.learned.common:
         return False
     return not cue.isalnum() or not (seen := terrain.sights.of([cue])) or seen.plain.max() < _NAMED
 
 
 def _first_weights(routes: dict[str, list[list[int]]], terrain: Terrain) -> dict[str, Weights]:
-    """A word may mean a turn, a spot on its paths, or a thing beside them. Where its paths meet is the first guess."""
+    """Initial weights for what a cue may mean: a turn, a spot or a thing. Spots that its paths share start cheaper."""
     points = terrain.segments.positions[:, :2]
     weights: dict[str, Weights] = {name: defaultdict(dict) for name in GROUPS}
     spots: list[int] = []

@@ -30,7 +30,7 @@ def make_building(chance: np.random.Generator) -> Site:
     nearest = lengths.argsort()[: round(_DEGREE * len(points) / 2)]
     site = Site()
     for number, (x, y, z) in enumerate((points * _EDGE / lengths[nearest].mean()).tolist()):
-        features = chance.random((VIEWS, CHANNELS), np.float32).astype(np.float16)  # as exact as a world keeps them
+        features = chance.random((VIEWS, CHANNELS), np.float32).astype(np.float16)  # the precision of a `GraphBatch`
         site.add_viewpoint(str(number), (x, y, z))
         site.add_observation(str(number), Observation(features=features.astype(np.float32), backbone="random"))
     for first, second in np.transpose(np.triu_indices(len(points), 1))[nearest]:

@@ -25,7 +25,7 @@ from aps_nav.training.trainer import Trainer
 
 _BUILDINGS, _EPISODES = 4, 500  # in each; their features far exceed a processor's cache
 _STAGE = "follower"
-_RELUCTANCE = 1.1  # to stop, with which an episode has 6 steps on average, as one of R2R's has
+_RELUCTANCE = 1.1  # lowers the logit of stopping, so that an episode has 6 steps on average, as in R2R
 
 
 class TrainStep:

@@ -49,7 +49,7 @@ class Findings:
         return self._shelf.result(f"{run}/probed", dict[str, Probe])
 
     def rewards(self, run: Run) -> list[float]:
-        """The sampler's, against a frozen navigator."""
+        """The sampler's reward in each round against a frozen navigator."""
         return self._shelf.result(f"{run}/frozen", list[float])
 
     def submission(self) -> list[Result]:

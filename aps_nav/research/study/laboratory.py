@@ -78,11 +78,11 @@ class Laboratory:
         return self._venues[split, scan]
 
     def train_speaker(self, progress: Progress) -> None:
-        """Line 7."""
+        """Train the speaker: line 7 of Algorithm 1."""
         self._train(SPEAKER, self.study.training, ["speaker"], None, progress)
 
     def pretrain(self, run: Run, progress: Progress) -> None:
-        """Lines 6 and 8."""
+        """Pretrain the navigator and the sampler: lines 6 and 8 of Algorithm 1."""
         self._train(pretraining(run), self.study.settings(run), ["follower", "sampler"], None, progress)
 
     def train_arm(self, run: Run, arm: str, ratio: float, progress: Progress) -> dict[str, list[Scores]]:

@@ -82,7 +82,7 @@ class Console(StackNode):
         self.get_logger().info(f"the console is at {server.address}{aside}")
 
     def greet(self) -> None:
-        """It holds nothing that the others rely on, so its start voids no permit to move."""
+        """Do not announce this node: no other relies on its state, so its restart must not revoke the motion permit."""
 
     def _ask(self, service: str, timeout: float = ANSWER_TIMEOUT, /, **fields: Any) -> Any:
         self.check_open()
@@ -148,7 +148,7 @@ class Console(StackNode):
         alive = time.monotonic()
 
         def check() -> None:
-            """A navigator that was restarted never answers, and one that hung must not set off much later."""
+            """Cancel a goal that is not being followed: a restarted navigator never answers, a hung one acts late."""
             nonlocal alive
             self.check_open()
             if self._state.phase == State.NAVIGATING:

@@ -42,7 +42,7 @@ def examine_robot(settings: StackSettings) -> list[Finding]:
 
 
 class _Doctor(StackNode):
-    """A node with a job greets nobody, so a stack that is running takes no notice of it."""
+    """Runs the checks as its one job. It does not announce itself, so a running stack takes no notice of it."""
 
     def __init__(self) -> None:
         super().__init__(f"aps_nav_doctor_{os.getpid()}")

@@ -33,7 +33,7 @@ class FeatureExtractor(StackNode):
             worker.submit(self._load)
 
     def _load(self) -> None:
-        with contextlib.suppress(ApsError):  # it comes again to whoever asks for an observation
+        with contextlib.suppress(ApsError):  # the error is raised again at the first request
             _ = self._extractor
 
     @cached_property

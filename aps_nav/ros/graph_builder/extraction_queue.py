@@ -13,7 +13,7 @@ from aps_nav.ros.node import LATCHED, SLOW_TIMEOUT, StackNode
 
 
 class ExtractionQueue:
-    """`develop` runs on the album's own `worker`, and turns to the node's whenever it touches the store."""
+    """`run` is called on the queue's own `worker`, and hands every access to the store to the node's worker."""
 
     def __init__(self, node: StackNode, store: Future[SiteStore]) -> None:
         self._node, self._store = node, store
@@ -29,7 +29,7 @@ class ExtractionQueue:
         return messages.panorama_of(answer.panorama) if answer.panorama.jpeg else float(answer.turn)
 
     def keep(self, viewpoint: str, panorama: Panorama) -> None:
-        """Store a panorama. Until it is developed, an empty observation keeps its viewpoint off the frontier."""
+        """Store and queue a panorama. Until extraction, an empty observation keeps its viewpoint off the frontier."""
         store = self._store.result()
         store.site.add_observation(viewpoint, Observation())
         store.write_panorama(viewpoint, panorama)
@@ -59,7 +59,7 @@ class ExtractionQueue:
         """Each job submits the next, so that a recall waits for one panorama and not for the whole backlog."""
         try:
             self.run(self._backlog[0])
-        finally:  # a failure comes again to whoever recalls the viewpoint
+        finally:  # a failure is raised again when the viewpoint is recalled
             self._backlog.popleft()
             if self._backlog:
                 self.worker.submit(self._develop_next)

@@ -41,7 +41,7 @@ class Replayer(Examiner):
         self.get_logger().info(f"wrote {len(results)} results to {self._out}")
 
     def _knock_early(self) -> None:
-        """Show that the gate is shut. The text is no episode's, so the robot learns nothing from it."""
+        """Show that an instruction is refused before the stack is ready. The text is from no episode."""
         if self.state and self.state.phase != State.READY:
             answer = self.send("Go straight ahead.")
             if answer.error_code == InstructionResult.NOT_READY:
