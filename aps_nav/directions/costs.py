@@ -4,11 +4,11 @@ import msgspec
 import numpy as np
 
 from aps_nav.directions.features import Features, Group
-from aps_nav.directions.search import Costs
+from aps_nav.directions.search import StepCosts
 from aps_nav.directions.segments import Lattice
 from aps_nav.geometry import COLUMNS
 
-GROUPS = Costs._fields
+GROUPS = StepCosts._fields
 
 Weights = dict[str, dict[str, float]]  # by feature, then by cue
 
@@ -29,11 +29,11 @@ class Cost(msgspec.Struct):
     weights: dict[str, Weights]
     trees: dict[str, list[TreeNode]] = {}
 
-    def prices(self, features: Features, lattice: Lattice) -> Costs:
+    def prices(self, features: Features, lattice: Lattice) -> StepCosts:
         """The cost of every turn, pose and move that a step might choose."""
         poses = len(lattice.bounds) - 1
         sizes = COLUMNS, poses, len(lattice.sources), poses
-        prices = Costs(*(np.zeros(size, np.float32) for size in sizes))
+        prices = StepCosts(*(np.zeros(size, np.float32) for size in sizes))
         for name, group, total in zip(GROUPS, features[1:], prices, strict=True):
             for feature, values in group.items():
                 by_cue = self.weights[name].get(feature, {})

@@ -7,7 +7,7 @@ import numpy as np
 
 from aps_nav.directions.costs import Cost
 from aps_nav.directions.features import features_of
-from aps_nav.directions.search import Costs, Search, StepChoice, beginning
+from aps_nav.directions.search import Search, StepChoice, StepCosts, beginning
 from aps_nav.directions.segments import Lattice
 from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.terrain import Terrain
@@ -72,7 +72,7 @@ class Demonstration:
         self._first = np.repeat(places == 0, COLUMNS)
         self._last = np.repeat((along[-1] - along[places] <= tolerance) & (misses[viewpoints] <= tolerance), COLUMNS)
 
-    def prices(self, cost: Cost) -> list[Costs]:
+    def prices(self, cost: Cost) -> list[StepCosts]:
         """What each step pays under a cost."""
         return [cost.prices(features, self.terrain.segments.lattice) for features in self.features]
 
@@ -80,7 +80,7 @@ class Demonstration:
         """Whether the text has steps enough to cover the path."""
         return bool(np.isfinite(self._segmented(self.prices(cost))[1]))
 
-    def contrast(self, prices: Sequence[Costs], chance: np.random.Generator | None = None) -> Contrast:
+    def contrast(self, prices: Sequence[StepCosts], chance: np.random.Generator | None = None) -> Contrast:
         """Segment the demonstration, and plan against it. `chance` draws the loss's noise.
 
         The paper has no noise. But real directions fit their paths so loosely that an all-zero cost minimises its
@@ -98,9 +98,9 @@ class Demonstration:
         augmented = search.costs[-1] - self._loss
         return Contrast(shown, search.choices(int(augmented.argmin())), cost - float(augmented.min()))
 
-    def _segmented(self, prices: Sequence[Costs]) -> tuple[list[StepChoice], float]:
+    def _segmented(self, prices: Sequence[StepCosts]) -> tuple[list[StepChoice], float]:
         poses, moves = self._poses, self._moves
-        own = [Costs(step.turn, step.leave[poses], step.drive[moves], step.arrive[poses]) for step in prices]
+        own = [StepCosts(step.turn, step.leave[poses], step.drive[moves], step.arrive[poses]) for step in prices]
         search = Search(self._lattice, np.where(self._first, self._start[poses], np.inf), own)
         costs = np.where(self._last, search.costs[-1], np.inf)
         choices = search.choices(int(costs.argmin()))

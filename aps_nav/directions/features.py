@@ -25,7 +25,7 @@ _BESIDE = (0.35, 0.55)  # the strengths between which a thing comes to be right 
 
 
 class Features(NamedTuple):
-    """A step's cues, and its features in the order of `Costs`."""
+    """A step's cues, and its features in the order of `StepCosts`."""
 
     cues: frozenset[str]
     turn: Group

@@ -11,7 +11,7 @@ from aps_nav.geometry import COLUMNS
 _TURNS = (np.arange(COLUMNS)[None, :] - np.arange(COLUMNS)[:, None]) % COLUMNS  # [heading before, heading after]
 
 
-class Costs(NamedTuple):
+class StepCosts(NamedTuple):
     """What one step pays for each of its four choices."""
 
     turn: np.ndarray  # (12,) by the headings turned to the right
@@ -21,7 +21,7 @@ class Costs(NamedTuple):
 
 
 class StepChoice(NamedTuple):
-    """What one step does, as an index into each array of its `Costs`."""
+    """What one step does, as an index into each array of its `StepCosts`."""
 
     turn: int
     leave: int
@@ -39,7 +39,7 @@ def beginning(viewpoints: int, start: int, yaw: float | None) -> np.ndarray:
 class Search:
     """The least cost of ending each step at each pose. Time and memory grow as steps times moves."""
 
-    def __init__(self, lattice: Lattice, start: np.ndarray, steps: Iterable[Costs]) -> None:
+    def __init__(self, lattice: Lattice, start: np.ndarray, steps: Iterable[StepCosts]) -> None:
         """`start` (P,) is the cost of beginning at each pose: infinite where the robot cannot be."""
         self._lattice, self._steps = lattice, list(steps)
         self.costs = [start.astype(np.float32)]  # (P,) before the first step, and after each

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from aps_nav.datasets.episodes import Episode
-from aps_nav.errors import MoveLimitError
+from aps_nav.errors import BlockedError, MoveLimitError, NoRouteError
 from aps_nav.evaluation.results import Result
 from aps_nav.mapping.exploration import explore
 from aps_nav.mapping.robot import Robot, Steerable
@@ -55,7 +55,7 @@ def follow(planner: Planner, episodes: Sequence[Episode], spawn: Spawn, site: Si
                 journey.instruction, journey.clues = only.text, only.clues
                 together.append(journey)
             case actions:
-                with suppress(MoveLimitError):  # it is scored where it gave up
+                with suppress(MoveLimitError, NoRouteError, BlockedError):  # it is scored where it gave up
                     deque(Executor(journey, robot, planner.navigator, MAX_MOVES).run(actions), maxlen=0)
     together.sort(key=lambda journey: len(journey.instruction))  # less padding
     for first in range(0, len(together), BATCH):

@@ -3,19 +3,19 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import cast
 
 from msgspec.structs import replace
 
 from aps_nav.errors import InstructionError
 from aps_nav.language import moves
-from aps_nav.language.labels import ASIDE, DIRECTIONS, PLACES, RELATIONS, SELECTORS, RoleSpan
+from aps_nav.language.amounts import command_words
+from aps_nav.language.labels import ASIDE, DIRECTIONS, PLACES, RoleSpan
 from aps_nav.language.lengths import metres_in_all
+from aps_nav.language.qualifying import Qualified, qualified
 from aps_nav.language.task import (
     MAX_STEPS,
     MOVING_ACTS,
-    PRONOUNS,
     Act,
     Approach,
     Face,
@@ -23,9 +23,7 @@ from aps_nav.language.task import (
     Go,
     Leave,
     Move,
-    Preposition,
     Reference,
-    Relation,
     Return,
     Selector,
     Step,
@@ -33,54 +31,20 @@ from aps_nav.language.task import (
     Trip,
     Turn,
     Wait,
-    references_of,
 )  # fmt: skip
 
 _HEDGE = re.compile(r"\b(not|never|avoid\w*|without|except|unless|if|until|\w+n't|dont)\b", re.IGNORECASE)
-_CLOSEST = re.compile(r"closest|nearest|closer|nearer", re.IGNORECASE)
 _TOWARDS = re.compile(r"toward|closer|nearer|direction|approach", re.IGNORECASE)
 _TRAILING = re.compile(r"(\W|\b(and|then|after that|finally|afterwards)\b)+$", re.IGNORECASE)
-_ARTICLE = re.compile(r"^(the|my|our|your) ", re.IGNORECASE)
-_THEIRS = re.compile(r"\b(?:her|his|their) $", re.IGNORECASE)
-_MARKS = " ,.;:!?\"'"
-
-
-@dataclass
-class _Phrase:
-    """A span, with the landmarks and selectors that qualify it."""
-
-    span: RoleSpan
-    text: str
-    lead: str = ""  # the words between it and the span before
-    landmarks: list["_Phrase"] = field(default_factory=list)
-    selector: Selector = ""
-    ordinal: int = 0
-
-    @property
-    def role(self) -> str:
-        return self.span.role
-
-    @property
-    def reference(self) -> Reference:
-        ends = [one.reference for one in self.landmarks if one.role == "between"]
-        relations = [Relation("between", (ends[0], ends[-1]))] if ends else []
-        selector = self.selector
-        for one in (one for one in self.landmarks if one.role != "between"):
-            is_ranked = (one.role, selector) in (
-                ("near", "nearest"),
-                ("far", "farthest"),
-            )  # "the closest bin to the lab"
-            preposition = "closest" if one.role == "near" and (is_ranked or _CLOSEST.search(one.lead)) else one.role
-            relations.append(Relation(cast(Preposition, preposition), (one.reference,)))
-            selector = "" if is_ranked else selector
-        return Reference(_ARTICLE.sub("", self.text), tuple(relations), selector, self.ordinal)
+_DURATION = re.compile(r"\b(\d+|few|couple|of|several|a) (secs?|seconds|mins?|minutes?|hours?)\b")
+_GOES_ON = re.compile(r"\b(turn|left|right|go|walk|drive|move|head|pass)\b", re.IGNORECASE)
 
 
 def assemble(act: str, text: str, spans: Sequence[RoleSpan], names: Sequence[tuple[int, int]] = ()) -> Task:
     """A name of the site that lies in no span is left out."""
     if act not in (DIRECTIONS, *MOVING_ACTS):
         return Task(cast(Act, act), left_out=tuple(text[one.start : one.end] for one in spans if one.role in PLACES))
-    phrases, words = _qualified(text, spans, act == DIRECTIONS), text
+    phrases, words = qualified(text, spans, act == DIRECTIONS), text
     last = next((one for one in reversed(phrases) if one.role in ("go", "past", "back", "turn", "move")), None)
     if last and last.role == "back":
         words = _TRAILING.sub("", text[: last.span.start])
@@ -88,7 +52,9 @@ def assemble(act: str, text: str, spans: Sequence[RoleSpan], names: Sequence[tup
     if len(steps) > MAX_STEPS:
         raise InstructionError(f"the instruction has {len(steps)} steps; the limit is {MAX_STEPS}")
     chores = tuple(one.text for one in phrases if one.role == "chore")
-    left_out = [] if act == DIRECTIONS else [one.text for one in phrases if one.role == ASIDE]
+    left_out = (
+        [] if act == DIRECTIONS else [name for one in phrases if one.role == ASIDE for name in one.reference.phrases()]
+    )
     if act != DIRECTIONS:
         left_out += [text[a:b] for a, b in names if not any(one.start < b and a < one.end for one in spans)]
         if not {"avoid", "without", ASIDE} & {one.role for one in spans}:
@@ -98,57 +64,14 @@ def assemble(act: str, text: str, spans: Sequence[RoleSpan], names: Sequence[tup
     return Task(cast(Act, kind), tuple(_constrained(steps, phrases)), chores, tuple(left_out), words=words)
 
 
-def _qualified(text: str, spans: Sequence[RoleSpan], is_lenient: bool) -> list[_Phrase]:
-    """The spans that stand by themselves. A landmark qualifies the place before it, or else the one after."""
-    ends = [0, *(span.end for span in spans)]
-    every = [
-        _Phrase(s, text[s.start : s.end].strip(_MARKS), text[end : s.start])
-        for s, end in zip(spans, ends, strict=False)
-    ]
-    every = [one for one in every if any(map(str.isalnum, one.text))]
-    places = [one for one in every if one.role in PLACES]
-    for word in (one for one in every if one.role in (*SELECTORS, "nth", "side") and places):
-        try:
-            _select(word, places, text)
-        except InstructionError:
-            if not is_lenient:
-                raise
-    phrases: list[_Phrase] = []
-    early: list[_Phrase] = []
-    for one in every:
-        before = next((other for other in reversed(phrases) if other.role in PLACES), None)
-        if one.role in RELATIONS and before:
-            is_nested = one.role in ("with", "without", "near", "opposite") and before.landmarks
-            (before.landmarks[-1] if is_nested and before.landmarks[-1].role == "in" else before).landmarks.append(one)
-        elif one.role in RELATIONS:
-            early.append(one)
-        elif one in places:
-            one.text = before.text if before and one.text.lower() in PRONOUNS else one.text
-            one.text = "".join(_THEIRS.findall(one.lead)) + one.text
-            one.landmarks, early = early, []
-            phrases.append(one)
-        elif one.role in ("turn", "move", "wait", "back", "chore"):
-            phrases.append(one)
-    return [*phrases, *(_Phrase(one.span._replace(role="go"), one.text) for one in early[:1])]
-
-
-def _select(word: _Phrase, places: Sequence[_Phrase], text: str) -> None:
-    """A selector goes with a place that follows at once, as in "the larger of the two labs"; else with the last."""
-    after = next((one for one in places if one.span.start >= word.span.end), None)
-    before = next((one for one in reversed(places) if one.span.end <= word.span.start), None)
-    gap = text[word.span.end : after.span.start].lower().split() if after else []
-    is_next = after and set(gap) <= {"of", "the", "two", "three", "those", "hand", "one", "-"}
-    target = after if is_next or not before else before
-    assert target
-    if word.role == "nth":
-        target.ordinal = moves.read_ordinal(word.text)
-    elif word.role == "side":
-        target.selector = "left" if "left" in word.text.lower() else "right"
-    else:
-        target.selector = cast(Selector, word.role)
-
-
-def _directions(words: str, phrases: Sequence[_Phrase], text: str) -> list[Step]:
+def _directions(words: str, phrases: Sequence[Qualified], text: str) -> list[Step]:
+    if duration := _DURATION.search(" ".join(command_words(text))):
+        raise InstructionError(f"directions cannot hold a time, as {duration[0]!r} is; send them without it")
+    ending = text[len(words) :]
+    for one in (one for one in phrases if one.span.start >= len(words)):
+        ending = ending.replace(one.lead + one.text if one.role in PLACES else one.text, "")
+    if _GOES_ON.search(ending):
+        raise InstructionError('"come back" can only end directions; send the rest as another instruction')
     within = [one for one in phrases if one.span.start < len(words) and one.role in ("go", "past", "via")]
     goal = next((one for one in reversed(within) if one.role != "via"), None)
     goal = goal if goal and goal.role == "go" else None
@@ -162,7 +85,7 @@ def _directions(words: str, phrases: Sequence[_Phrase], text: str) -> list[Step]
     return [follow, Return(via=tuple(one.reference for one in phrases if one.role == "via" and one not in within))]
 
 
-def _steps(text: str, phrases: Sequence[_Phrase]) -> list[Step]:
+def _steps(text: str, phrases: Sequence[Qualified]) -> list[Step]:
     """In the order in which they happen. A place to pass goes with the trip before or after it, as its role says."""
     timed: list[tuple[int, Step]] = []
     passed: list[Reference] = []
@@ -180,15 +103,15 @@ def _steps(text: str, phrases: Sequence[_Phrase]) -> list[Step]:
     steps = [step for _, step in sorted(timed, key=lambda pair: pair[0])]
     if passed and steps and isinstance(steps[-1], Go | Return):
         return [*steps[:-1], replace(steps[-1], via=(*steps[-1].via, *passed))]
-    return [*steps, Follow(text, tuple(passed))] if passed and not steps else steps
+    return [Follow(text, tuple(passed))] if passed else steps  # a place to pass with no trip is part of directions
 
 
-def _steps_of(one: _Phrase, neighbours: Sequence[_Phrase], text: str) -> Iterator[Step]:
+def _steps_of(one: Qualified, neighbours: Sequence[Qualified], text: str) -> Iterator[Step]:
     """The laser may see only ahead, so the robot turns to face the way that it goes."""
-    move = _measure_of(one, neighbours, text)
+    move = _measure_of(one, neighbours)
     if one.role == "turn" or (one.role == "move" and moves.is_turn(one.text)):
         yield moves.read_turn(one.text)
-    elif one.role == "move" and not any(_measure_of(other, [one], text) for other in neighbours):
+    elif one.role == "move" and not any(_measure_of(other, [one]) for other in neighbours):
         metres, side = moves.read_move(one.text)
         if side:
             yield Turn(side)
@@ -209,22 +132,26 @@ def _steps_of(one: _Phrase, neighbours: Sequence[_Phrase], text: str) -> Iterato
         yield Return()
 
 
-def _measure_of(one: _Phrase, neighbours: Sequence[_Phrase], text: str) -> _Phrase | None:
+def _measure_of(one: Qualified, neighbours: Sequence[Qualified]) -> Qualified | None:
     """The move that says how far to go towards a place or away from it."""
     for move in (other for other in neighbours if other.role == "move" and one.role in ("toward", "away")):
-        if not re.search(
-            r"[,.;&]|\b(and|then)\b", text[min(one.span.end, move.span.end) : max(one.span.start, move.span.start)]
-        ):
+        later = max(one, move, key=lambda each: each.span.start)
+        is_joined = re.fullmatch(r"\W*(towards?|away from|from)( the)? ", later.lead, re.IGNORECASE)
+        if is_joined or not re.search(r"[,.;&]|\b(and|then)\b", later.lead):
             return move
     return None
 
 
-def _constrained(steps: Sequence[Step], phrases: Sequence[_Phrase]) -> Iterator[Step]:
+def _constrained(steps: Sequence[Step], phrases: Sequence[Qualified]) -> Iterator[Step]:
     """What is to be avoided binds every trip, but one that is sent there in a text that has others."""
     avoid, within = (tuple(one.reference for one in phrases if one.role == role) for role in ("avoid", "keep"))
     is_errand = sum(isinstance(step, Trip) for step in steps) > 1
+    if (limits := (*avoid, *within)) and any(isinstance(step, Move) for step in steps):
+        raise InstructionError(
+            f"an exact move goes straight, and cannot heed {limits[0]}; name a goal, or leave that out"
+        )
     for step in steps:
-        own = references_of(step) if is_errand else []
+        own = [step.goal, *step.via] if is_errand and isinstance(step, Go) else []
         yield (
             replace(step, avoid=tuple(one for one in avoid if one not in own), within=within)
             if isinstance(step, Trip)

@@ -21,7 +21,7 @@ PHASES = 3
 QUOTES = str.maketrans("‘’“”", "''\"\"")
 _LINE_END = re.compile(rf"\b(\w+°?) *[\r\n]\s*(?=({'|'.join(sorted(MOTIONS))}|back up|rotate)\b)", re.IGNORECASE)
 _HESITATION = re.compile(
-    r"(?<![\w'-])(u+[hm]+|erm?|[a-z]+-(?= (?!and |or )))(,? |$)", re.IGNORECASE
+    r"(?<![\w'-])([Uu]u*[hm]+|[Ee]rm?|[A-Za-z]+-(?= (?!and |or )))(,? |$)"
 )  # "uh", or "the kit- the"
 _QUOTED = re.compile(r'"(.*)"')
 

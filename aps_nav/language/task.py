@@ -174,8 +174,6 @@ def read_task(text: str) -> Task:
         task = msgspec.json.decode(text.encode(errors="replace"), type=Task)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InstructionError(f"the task is malformed: {error}") from error
-    if any(isinstance(step, Follow) and step.via for step in task.steps):
-        raise InstructionError('the task is malformed: "follow" takes no "via"; put a "go" before it')
     if (count := sum(1 for step in task.steps for one in references_of(step) for _ in one.phrases())) > MAX_PLACES:
         raise InstructionError(f"the task names {count} places; the limit is {MAX_PLACES}")
-    return task
+    return msgspec.structs.replace(task, words="")  # a program may have changed the steps since they were said

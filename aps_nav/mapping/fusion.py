@@ -59,7 +59,7 @@ class MapFusion:
     def seen_from(self, viewpoint: str) -> Observation:
         """A viewpoint's live observation, raised where others saw the same and lowered where they did not."""
         if viewpoint not in self._fused:
-            self._fused[viewpoint] = self._testimony(viewpoint).fused()
+            self._fused[viewpoint] = self._votes(viewpoint).fused()
         return self._fused[viewpoint]
 
     def landmarks(self) -> list[Landmark]:
@@ -72,20 +72,20 @@ class MapFusion:
 
     def _sightings(self, viewpoint: str) -> list[Sighting]:
         if viewpoint not in self._sighted:
-            self._sighted[viewpoint] = self._testimony(viewpoint).sightings()
+            self._sighted[viewpoint] = self._votes(viewpoint).sightings()
         return self._sighted[viewpoint]
 
-    def _testimony(self, viewpoint: str) -> ViewVotes:
-        own = self._outlook(viewpoint)
+    def _votes(self, viewpoint: str) -> ViewVotes:
+        own = self._visibility(viewpoint)
         return ViewVotes(own, [one for one in self._near(viewpoint) if one is not own])
 
     def _near(self, viewpoint: str) -> list[Visibility]:
         """The `Visibility` of each viewpoint within a few edges on the same floor, this one's included."""
-        height = self._outlook(viewpoint).position[2]
-        visibilities = (self._outlook(name) for name in sorted(self._around([viewpoint])) if name in self._sources)
+        height = self._visibility(viewpoint).position[2]
+        visibilities = (self._visibility(name) for name in sorted(self._around([viewpoint])) if name in self._sources)
         return [one for one in visibilities if abs(one.position[2] - height) < _STOREY]
 
-    def _outlook(self, viewpoint: str) -> Visibility:
+    def _visibility(self, viewpoint: str) -> Visibility:
         if viewpoint not in self._visibilities:
             position, seen = self._sources[viewpoint]
             self._visibilities[viewpoint] = Visibility.of(viewpoint, position, seen, _window(self._grid, position))

@@ -77,9 +77,9 @@ class Policy(nn.Module):
     def consider(self, memory: Memory, walk: PanoramicEnv) -> tuple[Tensor, Memory]:
         """`forward` on what the embodied walkers see, plus any edge adapter's correction."""
         logits, memory = self(memory, walk.look())
-        return self.with_atlas(raised(logits), memory, walk), memory
+        return self.with_adapter(raised(logits), memory, walk), memory
 
-    def with_atlas(self, logits: Tensor, memory: Memory, walk: PanoramicEnv) -> Tensor:
+    def with_adapter(self, logits: Tensor, memory: Memory, walk: PanoramicEnv) -> Tensor:
         """The `logits` that came with `memory`, plus any edge adapter's correction."""
         return logits + self.atlas(walk.action_keys, memory.focus) if self.atlas else logits
 

@@ -29,7 +29,7 @@ def score_and_search(follower: Policy, tokens: Tensor, start: PanoramicEnv, path
     while not (walk.stopped | totals.isinf()).all():
         moves = walk.trail.shape[1] - 1
         logits, memory = follower(memory, walk.look())
-        gains = totals[:, None] + follower.with_atlas(logits, memory, walk).log_softmax(dim=1)
+        gains = totals[:, None] + follower.with_adapter(logits, memory, walk).log_softmax(dim=1)
         targets = walk.targets[given:]
         barred = (targets[:, :, None] == walk.trail[given:, None]).any(dim=2) | ~walk.world.charted[targets]
         barred |= moves >= MAX_MOVES

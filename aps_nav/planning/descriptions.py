@@ -29,6 +29,8 @@ def as_described(task: Task, scene: Scene) -> Task:
     is_by_words = not scene.vision and site.grid is None and any(seen.words for seen in site.observations.values())
     is_described = task.chores or any(step.goal.relations or step.goal.ordinal for step in goals)
     is_described = is_described or any(noun_of(phrase).details and not scene.find(phrase) for phrase in phrases)
+    is_in_order = [task.words.find(one) for one in phrases] == sorted(task.words.find(one) for one in phrases)
+    is_by_words = is_by_words and is_in_order  # the models take a sentence's places in the order in which it has them
     if not is_taught and not (is_by_words and (is_described or site.frontier)):
         return task
     directions = Follow(task.words, tuple(step.goal for step in goals[:-1]), last.goal, avoid=last.avoid)

@@ -19,7 +19,7 @@ from aps_nav.planning.clues import clues_of
 from aps_nav.planning.destinations import Destination, destination_of, shortest_chain
 from aps_nav.scene.entities import Entity
 from aps_nav.scene.meanings import noun_of
-from aps_nav.scene.relations import is_space
+from aps_nav.scene.relations import extent_of, is_space
 from aps_nav.scene.resolving import resolve, why_unresolved
 from aps_nav.scene.scene import Scene
 
@@ -64,22 +64,25 @@ class Grounder:
         elif not isinstance(step, Trip):
             yield step
         elif isinstance(step, Follow):
-            yield Navigate(step.text, clues_of(self._scene, step, pose), self._barrier(step, []))
+            clues = clues_of(self._scene, step, pose)
+            yield Navigate(step.text, clues, self._barrier(step, clues.ends))
         else:
             yield from self._trip(step, origin)
 
     def _trip(self, step: Trip, origin: Destination | None) -> Iterator[Visit]:
         references = [*step.via, *([step.goal] if isinstance(step, Go | Approach) else [])]
         stops = [self._matches(reference) for reference in references]
-        barrier = self._barrier(step, [entity for matches in stops for entity, _ in matches])
-        graph, ends = barrier.cut(self._scene.site).graph, [[one for _, one in matches] for matches in stops]
+        site, ends = self._scene.site, [[one for _, one in matches] for matches in stops]
         if isinstance(step, Return):
             if origin is None:
                 raise NoRouteError("the robot has not set off from anywhere yet, so it has nowhere to come back to")
             ends.append([origin])
         elif isinstance(step, Leave):
             ends.append(self._clear_of(step))
-        options = [[one.viewpoint for one in own] for own in ends if own and own[0].viewpoint in graph]
+        options = [[one.viewpoint for one in own] for own in ends if own[0].viewpoint in site.graph]
+        nearest = shortest_chain(site.graph, self._here, options) if step.within else []
+        barrier = self._barrier(step, [one for own in ends for one in own if one.viewpoint in nearest])
+        graph = barrier.cut(site).graph
         if len(chain := shortest_chain(graph, self._here, options)) < len(options):
             goal = f"to {references[-1]}" if references else "back" if isinstance(step, Return) else "away"
             raise NoRouteError(f"the map has no way from here {goal}{barrier.words}")
@@ -105,11 +108,15 @@ class Grounder:
             raise NoRouteError(why_unresolved(self._scene, plain))
         if plain == reference:
             return found
-        return [one for one in found if self._said.intersection(noun_of(one.name).owner[-1:])] or found
+        theirs = [one for one in found if self._said.intersection(noun_of(one.name).owner[-1:])]
+        if not (found := theirs or [one for one in found if not noun_of(one.name).owner]):
+            raise NoRouteError(f"the robot knows whose each {plain} is, and none is {reference}; name the place")
+        return found
 
     def _matches(self, reference: Reference) -> list[Match]:
         found = self._entities(reference)
-        likeliest = [one for one in found if one.probability >= max(each.probability for each in found) - _AS_LIKELY]
+        least = max(one.probability for one in found) - _AS_LIKELY
+        likeliest = [one for one in found if one.probability >= least]
         if not (matches := [(one, end) for one in likeliest if (end := destination_of(self._scene, one))]):
             raise NoRouteError(f"the map has no way from here to {reference}")
         return matches
@@ -135,19 +142,25 @@ class Grounder:
         )
         self.notes.append(f"{reference} is {_described(scene, entity)}{others}")
 
-    def _barrier(self, step: Trip, visited: Sequence[Entity]) -> Barrier:
+    def _barrier(self, step: Trip, stops: Sequence[Destination]) -> Barrier:
         """To keep to some rooms is to avoid all the others, but those that the trip begins in or is sent to."""
         scene, avoided = self._scene, []
         for reference in step.avoid:
-            avoided += (found := self._entities(self._widened(reference)))
+            found = self._entities(self._widened(reference))
+            avoided += (extent_of(scene, one) for one in found)
             self.notes.append(f"{reference} is {' and '.join(_described(scene, one) for one in found[:MAX_CHOICES])}")
         if step.within:
-            kept = [*visited, *(one for reference in step.within for one in self._entities(reference))]
-            here = scene.area_at(self._pose[:2], scene.floor_at(self._pose[:2]))
+            kept = [one for reference in step.within for one in self._entities(reference)]
+            spots = [
+                self._pose[:2],
+                *(spot for one in stops for spot in (one.spot, one.position(scene.site)[:2]) if spot),
+            ]
+            needed = {scene.area_at(spot, scene.floor_at(spot)) for spot in spots}
             avoided += [
                 room
                 for room in scene.rooms
-                if room.area_id != here and not any(room is scene.room_of(one) or _covers(one, room) for one in kept)
+                if room.area_id not in needed
+                and not any(room is scene.room_of(one) or _covers(one, room) for one in kept)
             ]
         words = "".join(
             f" that {verb} {' and '.join(map(str, own))}"
@@ -168,7 +181,8 @@ class Grounder:
     def _clear_of(self, step: Leave) -> list[Destination]:
         """The viewpoints that are out of the nearest such room, or so much farther from the nearest such thing."""
         scene, spot = self._scene, shapely.Point(self._pose[:2])
-        entity = min(self._entities(step.goal), key=lambda one: one.shape.distance(spot))
+        entities = (extent_of(scene, one) for one in self._entities(step.goal))
+        entity = min(entities, key=lambda one: one.shape.distance(spot))
         self.notes.append(f"{step.goal} is {_described(scene, entity)}")
         is_inside = is_space(entity) and entity.shape.intersects(spot)
         least = _WELL_OUT if is_inside else entity.shape.distance(spot) + step.metres

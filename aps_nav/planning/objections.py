@@ -1,7 +1,7 @@
 """Why a task or a route is refused. Each reason names the words at fault, and says what to do."""
 
 from aps_nav.errors import InstructionError, NoRouteError
-from aps_nav.language.task import MOVING_ACTS, Follow, Go, Task
+from aps_nav.language.task import MOVING_ACTS, Approach, Follow, Go, Task
 from aps_nav.planning.courses import slack
 from aps_nav.planning.navigator import Preview
 from aps_nav.scene.meanings import noun_of
@@ -28,6 +28,8 @@ def to_task(task: Task, text: str, is_strict: bool) -> InstructionError | None:
     said = _quoted(text) if text else "the task"
     if task.act not in MOVING_ACTS or not task.steps:
         return InstructionError(f"{said} {_NO_ORDERS.get(task.act, 'has no steps')}")
+    if via := next((step.via for step in task.steps if isinstance(step, Follow | Approach) and step.via), None):
+        return InstructionError(f"directions and distances cannot go via {via[0]}; send the robot there first")
     if _may_be_a_warning(task):
         return InstructionError(f"{said} {_NO_ORDERS['unclear']}")
     if not is_strict or task.confidence >= LEAST_UNDERSTANDING:

@@ -58,6 +58,10 @@ class Planner:
             return Rehearsal(self.navigator, start, {}, check).run(Task(steps=(Follow(text),)))
         return plan
 
+    def close_question(self) -> None:
+        """No later text is an answer, since the robot has set off or been halted."""
+        self._question = None
+
     def wording(self, plan: Plan, site: Site) -> str:
         """A plan in words. The speaker takes a moment over directions, so it is asked only now."""
         return " ".join(stage.words or self._wording(stage, site) for stage in plan.stages)
@@ -78,7 +82,9 @@ class Planner:
     def _repeat(self, text: str, lesson: Lesson, start: Start) -> Plan:
         """A person has shown what the text means, so only the map can refuse it."""
         check: Check = lambda step, preview, metres: objections.check_length(preview, self._max_moves)  # noqa: E731
-        plan = Rehearsal(self.navigator, start, {}, check).run(Task(steps=(Follow(tidied(text)),)))
+        trips = [step for step in self._parse(text).steps if isinstance(step, Trip)] or [Trip()]
+        directions = Follow(tidied(text), avoid=trips[-1].avoid, within=trips[-1].within)
+        self._question, plan = None, Rehearsal(self.navigator, start, {}, check).run(Task(steps=(directions,)))
         if not plan.refusal and math.dist(plan.path[-1], lesson.path[-1]) > SAME_SPOT:
             plan.refusal = NoRouteError("the map has no route for these words to where they were taught to lead")
         return plan
@@ -86,6 +92,7 @@ class Planner:
     def _plan(self, task: Task, text: str, start: Start, check: Check | None) -> Plan:
         task = as_described(task, scene_of(start.site))
         if refusal := objections.to_task(task, tidied(text), is_strict=self._refuse):
+            self._question = None if task.act == "stop" else self._question
             return Plan(understood=lines_of(task), refusal=refusal)
         chosen: Mapping[Reference, Entity] = {}
         if is_answer(task):

@@ -28,19 +28,21 @@ class OpenQuestion:
 
 def is_answer(task: Task) -> bool:
     """Whether a task may pick among choices."""
-    first, *others = task.steps
-    return not others and isinstance(first, Go) and (task.act == "answer" or first.goal.phrase.lower() in PRONOUNS)
+    first = task.steps[0]
+    return isinstance(first, Go) and (task.act == "answer" or first.goal.phrase.lower() in PRONOUNS)
 
 
 def answered(question: OpenQuestion | None, answer: Task, start: Start) -> tuple[Task, dict[Reference, Entity]]:
     """The task to plan now, and what is chosen for it. With no question, an answer that names a place is an order."""
-    [step], scene = answer.steps, scene_of(start.site)
+    (step, *others), scene = answer.steps, scene_of(start.site)
     assert isinstance(step, Go)
     goal, is_pronoun = step.goal, step.goal.phrase.lower() in PRONOUNS
     if not question or math.dist(question.spot, start.lead_in[0]) > _STILL:
         if is_pronoun:
             raise InstructionError(f"{goal} picks one of several, but the robot has asked nothing; name the place")
         return answer, {}
+    if others or step.via or step.avoid or step.within:
+        raise InstructionError("an answer only picks one of the choices; to add to the order, give it again in full")
     offered = question.asked.entities
     if goal.ordinal and not goal.selector:
         picked = offered[goal.ordinal - (goal.ordinal > 0) :][:1]

@@ -71,6 +71,8 @@ class Rehearsal:
         self._plan.confidence *= preview.confidence
         self._do(replace(action, preview=preview))
         rest = site.route(preview.route[-1], {one.viewpoint for one in action.clues.ends})
+        if action.barrier and action.clues.ends and not rest:
+            raise NoRouteError(f"the map has no way to where the directions lead{action.barrier.words}")
         if site.grid is not None and rest and length_of([site.positions[name][:2] for name in rest]) <= _LAST_STRETCH:
             self._do(Visit(next(one for one in action.clues.ends if one.viewpoint == rest[-1]), action.barrier))
         return preview

@@ -76,7 +76,8 @@ def _told_within(scene: "Scene", noun: Noun) -> list[Entity]:
         return []
     rooms, things = (told_as(scene, " ".join(words)) for words in (noun.details, noun.head))
     gaps = [min(thing.gap(room) for room in rooms) for thing in things] if rooms else []
-    return [thing for thing, gap in zip(things, gaps, strict=False) if gap == min(gaps) <= NEAR]
+    least = min(gaps, default=0.0)
+    return [thing for thing, gap in zip(things, gaps, strict=False) if gap == least <= NEAR]
 
 
 def _told_in_short(scene: "Scene", phrase: str) -> list[Entity]:

@@ -1,10 +1,10 @@
 """Spatial relations: which of the things that a phrase finds stand as a text says."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 import shapely
@@ -23,13 +23,14 @@ _ACROSS = 4.0  # metres between doors that face each other
 _ASKEW = 1.5  # metres by which they may be out of line
 _FACES, _SQUARELY = 0.3, 0.8  # shares: of a room's front that faces another's, and of the most that any does
 _LEAST_AHEAD = 0.3  # metres; a door that is level with the robot has been passed
+_REACH, _FEW = 20.0, 4  # metres from a room's spot to what is in it; the landmarks that are tried for each thing
 _OUTSIDE = 0.8  # metres past a door, from where the next are counted
 _PARALLEL = math.cos(math.radians(45))
 
 
 def inside(scene: Scene, things: Sequence[Entity], rooms: Sequence[Entity]) -> list[Entity]:
     """The things that are in any of the rooms."""
-    return [thing for thing in things if any(_holds(scene, room, thing) for room in rooms)]
+    return [thing for thing, own in _beside(things, rooms, _REACH) if any(_holds(scene, room, thing) for room in own)]
 
 
 def holding(scene: Scene, rooms: Sequence[Entity], things: Sequence[Entity]) -> list[Entity]:
@@ -37,24 +38,27 @@ def holding(scene: Scene, rooms: Sequence[Entity], things: Sequence[Entity]) -> 
 
     A room with another room is next to it.
     """
-    held = [room for room in rooms if any(_holds(scene, room, thing) for thing in things)]
+    held = [room for room, own in _beside(rooms, things, _REACH) if any(_holds(scene, room, thing) for thing in own)]
     return held or (near(scene, rooms, things) if things and all(map(is_space, things)) else [])
 
 
 def lacking(scene: Scene, rooms: Sequence[Entity], things: Sequence[Entity]) -> list[Entity]:
     """The others."""
-    return [room for room in rooms if not holding(scene, [room], things)]
+    held = {*map(id, holding(scene, rooms, things))}
+    return [room for room in rooms if id(room) not in held]
 
 
 def near(scene: Scene, things: Sequence[Entity], others: Sequence[Entity]) -> list[Entity]:
     """The things that are nearest to any of the others. Two things with a wall between them are not near."""
-    gaps = [min((_gap(scene, thing, other) for other in others), default=math.inf) for thing in things]
-    return [thing for thing, gap in zip(things, gaps, strict=True) if gap <= min(_NEAR, min(gaps) + _AS_NEAR)]
+    pairs = _beside(things, others, _NEAR)
+    gaps = [min((_gap(scene, thing, other) for other in own), default=math.inf) for thing, own in pairs]
+    most = min(_NEAR, min(gaps, default=0) + _AS_NEAR)
+    return [thing for thing, gap in zip(things, gaps, strict=True) if gap <= most]
 
 
 def closest(scene: Scene, things: Sequence[Entity], others: Sequence[Entity], sign: int = 1) -> list[Entity]:
     """The things that are least far from any of the others, at any distance; or with a `sign` of -1, farthest."""
-    gaps = [min((thing.gap(one) for one in others if one.shape != thing.shape), default=math.inf) for thing in things]
+    gaps = [min(map(thing.gap, _nearest(thing, others)), default=math.inf) for thing in things]
     best = min((sign * gap for gap in gaps if math.isfinite(gap)), default=math.nan)
     return [thing for thing, gap in zip(things, gaps, strict=True) if abs(sign * gap - best) <= _AS_NEAR]
 
@@ -76,13 +80,18 @@ def between(
             0 < line.project(shapely.Point(thing.position)) < line.length and line.distance(thing.shape) <= _ASIDE
         )
 
-    return [thing for thing in things if any(is_between(thing, a, b) for a in firsts for b in seconds)]
+    return [
+        thing
+        for thing in things
+        if any(is_between(thing, a, b) for a, b in product(_nearest(thing, firsts), _nearest(thing, seconds)))
+    ]
 
 
 def opposite(scene: Scene, things: Sequence[Entity], others: Sequence[Entity]) -> list[Entity]:
     """The rooms that most squarely face the others across a third room; or the things across their room from them."""
-    shares = [max((_facing(scene, thing, other) for other in others), default=0.0) for thing in things]
-    return [thing for thing, share in zip(things, shares, strict=True) if share >= max(_SQUARELY * max(shares), _FACES)]
+    shares = [max((_facing(scene, thing, other) for other in _nearest(thing, others)), default=0.0) for thing in things]
+    least = max(_SQUARELY * max(shares), _FACES)
+    return [thing for thing, share in zip(things, shares, strict=True) if share >= least]
 
 
 def doors_on_side(scene: Scene, start: Pose, side: str) -> list[Entity]:
@@ -130,6 +139,19 @@ def is_space(entity: Entity) -> bool:
     return (entity.sort == "room" and bool(entity.area_id)) or (entity.sort == "place" and entity.shape.area >= _NEAR)
 
 
+def extent_of(scene: Scene, entity: Entity) -> Entity:
+    """For a room that is known only by a spot in it, the same with the outline of the room round that spot."""
+    is_room = entity.sort == "room" or (entity.sort == "place" and _names_a_room(entity))
+    room = scene.room_of(entity) if is_room and not is_space(entity) else None
+    return replace(room, name=entity.name) if room else entity
+
+
+def _beside(things: Sequence[Entity], others: Sequence[Entity], metres: float) -> Iterator[tuple[Entity, list[Entity]]]:
+    """Each thing, with the others that may be within so many metres of it."""
+    tree = shapely.STRtree([other.shape for other in others])
+    return ((thing, [others[at] for at in tree.query(thing.shape, "dwithin", metres)]) for thing in things)
+
+
 def _holds(scene: Scene, outer: Entity, inner: Entity) -> bool:
     if outer.floor != inner.floor or outer.shape == inner.shape:
         return False
@@ -144,6 +166,13 @@ def _holds(scene: Scene, outer: Entity, inner: Entity) -> bool:
     return (outer.area_id != 0 and room is scene.room_of(inner)) or _gap(scene, outer, inner) <= (
         _NEAR if is_room and not outer.area_id else _ASIDE
     )
+
+
+def _nearest(thing: Entity, others: Sequence[Entity]) -> list[Entity]:
+    """The few of the others that are nearest to a thing, on its floor."""
+    gaps = shapely.distance(thing.shape, [other.shape for other in others]) if others else []
+    nearest = (others[at] for at in np.argsort(gaps, kind="stable"))
+    return list(islice((one for one in nearest if one.floor == thing.floor and one.shape != thing.shape), _FEW))
 
 
 def _names_a_room(place: Entity) -> bool:

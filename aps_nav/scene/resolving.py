@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import networkx as nx
 import numpy as np
@@ -16,6 +17,8 @@ from aps_nav.scene.finding import seen_as, told_as, why_none
 from aps_nav.scene.meanings import noun_of
 from aps_nav.scene.mentions import name_bounds
 from aps_nav.scene.scene import Scene
+
+T = TypeVar("T")
 
 _ANY_ROOM = (("room",), ("rooms",), ("area",), ("space",), ("place",), ("one",))
 _SIZES = {"big": "largest", "large": "largest", "small": "smallest", "little": "smallest"}
@@ -99,10 +102,11 @@ def _behind_door(scene: Scene, reference: Reference, start: Pose, is_of_a_kind: 
         doors = [door for door in doors if door.area_id in kin]
     if noun_of(reference.phrase).kind not in ("door", "doorway"):
         doors = list({door.area_id: door for door in reversed(doors)}.values())[::-1]
-    return _counted(doors, reference.ordinal)
+    is_plain = all(one.preposition == "in" for one in reference.relations)  # "in the corridor" adds nothing
+    return _counted(doors, reference.ordinal) if is_plain else []
 
 
-def _counted(found: list[Entity], ordinal: int) -> list[Entity]:
+def _counted(found: list[T], ordinal: int) -> list[T]:
     return found[ordinal - (ordinal > 0) :][:1] if ordinal else found
 
 
@@ -110,8 +114,8 @@ def _selected(scene: Scene, found: list[Entity], reference: Reference, start: Po
     selector = reference.selector
     if selector in ("largest", "smallest"):
         sizes = [(round(one.shape.area, 1), round(one.extent, 1)) for one in found]
-        best = (max if selector == "largest" else min)(sizes)
-        return [one for one, size in zip(found, sizes, strict=True) if size == best]
+        best = _counted(sorted(set(sizes), reverse=selector == "largest"), reference.ordinal or 1)
+        return [one for one, size in zip(found, sizes, strict=True) if size in best]
     if not selector and not reference.ordinal:
         return found
     start = _needed(start, reference)
@@ -125,7 +129,7 @@ def _selected(scene: Scene, found: list[Entity], reference: Reference, start: Po
     if selector == "other":
         others = nearest_first[1:]
         return [one for one in others if scene.room_of(one) is scene.room_of(nearest_first[0])] or others
-    return _counted(nearest_first, reference.ordinal or (-1 if selector == "farthest" else 1))
+    return _counted(nearest_first[:: -1 if selector == "farthest" else 1], reference.ordinal or 1)
 
 
 def _ways(scene: Scene, start: Pose, entities: Sequence[Entity]) -> list[float]:

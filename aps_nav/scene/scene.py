@@ -29,6 +29,7 @@ from aps_nav.scene.vision import Vision
 from aps_nav.scene.word_evidence import WordEvidence
 
 _ONE_THING = 0.5  # metres within which two things that the model confuses are one
+_REMEMBERED = 50_000  # points whose room is known
 _CONFUSED = 0.8  # the cosine from which it does
 
 _log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class Scene:
         self.site, self.state = site, _state(site)
         self.corrections = corrections.corrections_of(site)
         self._grid = site.grid
+        self._areas: dict[tuple[float, float, int], int] = {}
         self._plan: FloorPlan | None = earlier._plan if earlier and earlier._grid is site.grid else None
         self._names: Places | None = earlier._names if earlier else None
 
@@ -148,7 +150,10 @@ class Scene:
 
     def area_at(self, point: Point, floor: int) -> int:
         """The id of the room round a point; 0 if there is none."""
-        return int(self.plans.get(floor, FloorPlan()).area_at(np.array(point)))
+        if (key := (*point, floor)) not in self._areas:
+            self._areas = self._areas if len(self._areas) < _REMEMBERED else {}
+            self._areas[key] = int(self.plans.get(floor, FloorPlan()).area_at(np.array(point)))
+        return self._areas[key]
 
     def floor_at(self, point: Point) -> int:
         """The floor of a point that has no height: that of the nearest viewpoint, as seen from above."""

@@ -17,7 +17,7 @@ from aps_nav.models.walk import PanoramicEnv, Teacher
 from aps_nav.training.examples import random_starts
 from aps_nav.training.imitation import navigation_loss
 from aps_nav.training.learner import Learner, seed_step
-from aps_nav.training.memorising import MoveChoices, fit_atlas, record_choices
+from aps_nav.training.memorising import MoveChoices, fit_adapter, record_choices
 from aps_nav.training.settings import Adaptation
 from aps_nav.training.teachers import along
 
@@ -63,7 +63,7 @@ def _memorise(follower: Policy, batches: Iterator[_Batch], settings: Adaptation)
     for step, batch in enumerate(batches, start=1):
         choices += record_choices(follower, *batch)
         if step == settings.steps:
-            follower.atlas = fit_atlas(choices)
+            follower.atlas = fit_adapter(choices)
         yield step
 
 

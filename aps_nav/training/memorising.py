@@ -41,7 +41,7 @@ def record_choices(policy: Policy, walk: PanoramicEnv, tokens: Tensor, teacher: 
         memory, walk = memory.after(taught), walk.step(taught)
 
 
-def fit_atlas(steps: list[MoveChoices]) -> EdgeAdapter:
+def fit_adapter(steps: list[MoveChoices]) -> EdgeAdapter:
     """The MAP edge adapter. The problem is convex, so every example can be used many times without overfitting.
 
     The speaker's texts are vaguer than people's, which would make the policy unsure and late to stop. A temperature

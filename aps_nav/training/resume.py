@@ -76,7 +76,7 @@ def load_progress(trainer: Trainer, path: Path) -> None:
             learner.optimizer.load_state_dict(state)
         trainer.done = facts["done"]
     inherit(trainer.models, path, list(trainer.models.updates))
-    saved = read_contest(path, trainer.corpus.world.device)
+    saved = read_buffer(path, trainer.corpus.world.device)
     trainer.contest.pairs, trainer.contest.past_losses = saved.pairs, saved.past_losses
 
 
@@ -88,7 +88,7 @@ def inherit(models: Models, path: Path, names: Iterable[str]) -> None:
             models.updates[name] = facts["updates"][name]
 
 
-def read_contest(path: Path, device: torch.device) -> AdversarialBuffer:
+def read_buffer(path: Path, device: torch.device) -> AdversarialBuffer:
     """The pairs and the losses that a saved run collected."""
     with _opened(path) as (facts, group):
         tables = {name: value.to(device) for name, value in group("pairs").items()}

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from aps_nav.directions.costs import Cost, TreeNode
 from aps_nav.directions.features import features_of
 from aps_nav.directions.prior import prior
-from aps_nav.directions.search import Costs, Search, beginning
+from aps_nav.directions.search import Search, StepCosts, beginning
 from aps_nav.directions.segments import Segments
 from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.terrain import Terrain
@@ -53,7 +53,7 @@ def every_path(lattice, pose, steps):
 def test_the_planner_equals_brute_force(seed, count, length, yaw):
     lattice, chance = Segments(random_site(seed, count, 6)).lattice, np.random.default_rng(seed)
     sizes = COLUMNS, count * COLUMNS, len(lattice.sources), count * COLUMNS
-    steps = [Costs(*(chance.normal(size=size).astype(np.float32) for size in sizes)) for _ in range(length)]
+    steps = [StepCosts(*(chance.normal(size=size).astype(np.float32) for size in sizes)) for _ in range(length)]
     start, least = beginning(count, 0, yaw), np.full(count * COLUMNS, np.inf)
     for pose in np.flatnonzero(start == 0):
         for end, cost in every_path(lattice, pose, steps):

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from aps_nav.errors import InstructionError
 from aps_nav.evaluation.orders import Order, Sketch, outcome_of
 from aps_nav.language.task import Go, Reference, Task, Wait, read_task
+from aps_nav.mapping.site import Tag
 from aps_nav.mapping.storage import read_site
 from aps_nav.planning.actions import Start
 from aps_nav.planning.executor import Executor
@@ -88,6 +89,8 @@ def start_at(site, x, y, yaw):
         ("Leave the room, turn right and take the second door on the right.", (2, 2, 1.5), "store", "", ""),
         ("The lounge floor is wet, so stay out of it and go to the gym.", KITCHEN, "gym", "", "lounge"),
         ("Go to the gym, and keep to the corridors.", KITCHEN, "gym", "", "lounge"),
+        ("Go to the gym, keep to the corridors, and come back.", KITCHEN, "kitchen", "gym", "lounge"),
+        ("Go to the sofa in the lounge, no, in the lab.", HALL, "couch", "", ""),
         ("Go to the gym via the kitchen.", HALL, "gym", "kitchen", ""),
         ("Walk down the corridor, turn left and stop at the bench. Avoid the lounge.", HALL, "bench", "", "lounge"),
         ("Before you go to the lab, stop by the fridge.", HALL, "lab", "fridge", ""),
@@ -115,12 +118,26 @@ def test_an_order_is_done_as_it_says(navigator, site, text, pose, end, visit, av
         ("Go to the fridge, but stay out of the kitchen.", "that avoids 'kitchen'"),
         ("Walk past the aquarium, turn left and stop at the staircase.", "aquarium"),
         ("See you in the kitchen.", "remark"),
+        ("Carol wants this, so take it to her desk.", "her desk"),
+        ("Go forward 5 m but stay out of the lounge.", "cannot heed 'lounge'"),
+        ("Walk down the corridor, turn left and stop at the fridge. Stay out of the kitchen.", "avoids 'kitchen'"),
+        ("Walk down the corridor, turn left, wait 30 seconds at the sofa and go on to the end.", "30 seconds"),
         ("the one by the lab", "has asked nothing"),
     ],
 )
 def test_a_refusal_names_the_words_at_fault(navigator, site, text, cause):
     [answer] = answers(navigator, site, text)
     assert answer.status == "refused" and cause in answer.reason
+
+
+def test_a_room_that_is_named_by_a_spot_is_avoided_whole(navigator, site):
+    own = site.copy()
+    own.tags = [Tag("lounge", ((12.0, 7.0),)) if tag.name == "lounge" else tag for tag in site.tags]
+    [answer] = answers(navigator, own, "Go to the gym, avoiding the lounge.", pose=KITCHEN)
+    assert (
+        outcome_of(Order("", "", *KITCHEN, "gym", (), ("lounge",)), answer.path, SKETCH.shapes(), list(ROOMS))
+        == "right"
+    )
 
 
 def test_driving_away_from_a_thing_ends_farther_from_it(navigator, site):

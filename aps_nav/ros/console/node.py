@@ -55,7 +55,7 @@ class Console(StackNode):
         self._lock, self._state = threading.Lock(), State()
         self._looking: Future[None] | None = None
         self._running: Future[None] | None = None
-        self._map_held, self._map_due = GetMap.HttpRequest(), 0.0
+        self._map_held, self._map_due = GetMap.Request(), 0.0
         self._results: deque[parts.Part] = deque(maxlen=_KEPT_RESULTS)
         self.create_subscription(State, names.STATE, self._on_state, LATCHED_READER)
         self.create_subscription(InstructionResult, names.INSTRUCTION_RESULT, self._on_result, QUEUE_DEPTH)
@@ -89,7 +89,7 @@ class Console(StackNode):
         client, name = self._asked[service], self.resolve_service_name(service)
         if not client.service_is_ready():
             raise RobotError(f"no node offers {name}; the stack is starting, or has lost a node")
-        future = client.call_async(client.srv_type.HttpRequest(**fields))
+        future = client.call_async(client.srv_type.Request(**fields))
         try:
             return self.wait(future, name, timeout)
         finally:

@@ -53,16 +53,16 @@ class ExtractionQueue:
     def _enqueue(self, viewpoint: str) -> None:
         self._backlog.append(viewpoint)
         if len(self._backlog) == 1:
-            self.worker.submit(self._develop_next)
+            self.worker.submit(self._run_next)
 
-    def _develop_next(self) -> None:
+    def _run_next(self) -> None:
         """Each job submits the next, so that a recall waits for one panorama and not for the whole backlog."""
         try:
             self.run(self._backlog[0])
         finally:  # a failure is raised again when the viewpoint is recalled
             self._backlog.popleft()
             if self._backlog:
-                self.worker.submit(self._develop_next)
+                self.worker.submit(self._run_next)
 
     @cached_property
     def _extractor(self) -> tuple[str, tuple[str, ...]]:

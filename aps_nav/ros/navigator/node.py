@@ -75,8 +75,10 @@ class NavigatorNode(StackNode):
 
     def _on_permit(self, permit: State) -> None:
         self._gate.permit = permit
-        if permit.phase != State.READY and self._assignment:
-            self._assignment.halted = True
+        if permit.phase != State.READY:
+            self._pilot.close_question()
+            if self._assignment:
+                self._assignment.halted = True
         self._publish_state()
 
     async def _on_preparation(self, preparation: State) -> None:

@@ -134,6 +134,11 @@ class Pilot:
             with contextlib.suppress(InstructionError):
                 navigator.preview(_REHEARSAL, [Situation(site, viewpoint, 0.0)])
 
+    def close_question(self) -> None:
+        """Let no later text answer what the robot has asked."""
+        if hasattr(self, "_planner"):
+            self._planner.close_question()
+
     def preview(self, text: str, response: PreviewInstruction.Response) -> None:
         """Say what an instruction would do. Any refusal is raised once the rest is filled in."""
         site, plan = self._robot.site, self._planner.plan(text, self._start())
@@ -182,6 +187,7 @@ class Pilot:
     def _follow(self, assignment: Assignment, start: Start) -> None:
         result, plan = assignment.result, self._planner.plan(assignment.task or assignment.text, start)
         _explain(plan, result)
+        self.close_question()
         ahead = [(viewpoint, part) for at, part in enumerate(plan.parts) for viewpoint in part.route[at > 0 :]]
 
         def record(place: Place, distance: float) -> None:
