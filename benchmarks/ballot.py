@@ -43,7 +43,7 @@ from aps_nav.training.offices import make_route
 from aps_sim.sources import Sources
 
 HOLD_OUT = 6
-LOST = 0.03  # the share of R2R's directions that would have succeeded, and that the threshold may refuse
+LOST = 0.02  # the share of R2R's directions that would have succeeded, and that the threshold may refuse
 PULL = 1.0  # nats for each squared unit by which a weight leaves its prior
 MISFIT_WEIGHT = 0.3  # of a text for another building, beside one that was meant
 
@@ -58,7 +58,7 @@ class Poll(msgspec.Struct):
 
     def winner(self, ballot: Ballot) -> tuple[Candidate, float, bool]:
         """With the trust in LEARCH, and whether it is right."""
-        trust = ballot.trust(self.context)
+        trust = ballot.say(self.context)
         best = int(np.argmax([ballot.score(one, trust) for one in self.candidates]))
         return self.candidates[best], trust, self.right[best]
 
@@ -161,6 +161,8 @@ def fit_choice(polls: Sequence[Poll]) -> dict[str, float]:
         [one for one in polls if any(one.right) and not all(one.right)],
     )
 
+    bounds = [(None if name in ("trust", "trust: given") else 0, None) for name in names]  # no sign lowers the trust
+
     def loss(values: np.ndarray) -> float:
         ballot, total = Ballot(dict(zip(names, values.tolist(), strict=True))), PULL * np.sum((values - prior) ** 2)
         for one in mixed:
@@ -169,7 +171,7 @@ def fit_choice(polls: Sequence[Poll]) -> dict[str, float]:
             total += np.logaddexp.reduce(scores) - np.logaddexp.reduce(scores[one.right])
         return float(total)
 
-    return dict(zip(names, minimize(loss, prior, method="L-BFGS-B", tol=1e-5).x.round(3).tolist(), strict=True))
+    return dict(zip(names, minimize(loss, prior, bounds=bounds, tol=1e-5).x.round(3).tolist(), strict=True))
 
 
 def fit_confidence(polls: Sequence[Poll], ballot: Ballot) -> dict[str, float]:

@@ -18,8 +18,8 @@ PRIOR = {
     "score: brief, ends there": 6.0, "score: brief, passes": 5.0, "score: ends there": 0.5, "score: passes": 0.5,
     "models: calibrated": 1.0, "clauses: one": 1.0, "clauses: share": 1.0, "both: brief, ends there": 4.0,
 }  # fmt: skip
-MUTE = 0.03  # a scorer with less say than this is not asked
 
+_MUTE = 0.2  # the models are slow on long routes, and with less say than this they seldom change the choice
 _FLOOR = 0.01  # no scorer's probability counts as less, so that none has a veto
 _OWN = 0.2  # nats by which a scorer prefers its own first choice to another route to the same place
 
@@ -44,8 +44,12 @@ class Ballot:
         self._weights = PRIOR | dict(weights)
 
     def trust(self, context: Mapping[str, float]) -> float:
-        """The clause scorer's say, from 0 to 1."""
+        """In the clause scorer, from 0 to 1."""
         return float(expit(self._weights["trust"] + self._sum("trust: ", context)))
+
+    def say(self, context: Mapping[str, float]) -> float:
+        """The trust, or 1 where the other models are not worth asking."""
+        return 1.0 if (trust := self.trust(context)) > 1 - _MUTE else trust
 
     def score(self, candidate: Candidate, trust: float) -> float:
         """A log-probability, but for a constant."""

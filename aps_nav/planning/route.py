@@ -11,15 +11,16 @@ import networkx as nx
 import numpy as np
 import torch
 
+from aps_nav.directions.parts import route_of
 from aps_nav.directions.reader import load_reader
 from aps_nav.directions.terrain import Terrains, is_by_camera
 from aps_nav.errors import BlockedError, InstructionError
-from aps_nav.geometry import SUCCESS_RADIUS, Position
+from aps_nav.geometry import SUCCESS_RADIUS, Position, bearing, wrap
 from aps_nav.language.pieces import at_most, pieces_of
 from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
-from aps_nav.planning.ballot import MUTE, Ballot, Candidate
+from aps_nav.planning.ballot import Ballot, Candidate
 from aps_nav.planning.candidates import Opinion, candidates_of
 from aps_nav.planning.chart import Chart
 from aps_nav.planning.choice import Leg, log_odds, options
@@ -164,8 +165,11 @@ class RouteNavigator:
 
     def _choose(self, run: _RouteRun, situations: Sequence[Situation], here: str) -> _Decision:
         clauses = None if run.is_parted else self._clauses(run.whole.text, situations)
-        trust = self._ballot.trust(clauses.context()) if clauses else 0.0
-        opinion, legs = self._opinion(run, situations, here) if trust < 1 - MUTE else (Opinion(), [])
+        trust = self._ballot.say(clauses.context()) if clauses else 0.0
+        if clauses and trust > 0.5 and (first := route_of(clauses.best)[:2])[1:]:  # it has settled any unknown heading
+            heading = bearing(*(situations[0].site.positions[name] for name in first))
+            situations = [min(situations, key=lambda one: abs(wrap(one.yaw - heading)))]
+        opinion, legs = self._opinion(run, situations, here) if trust < 1 else (Opinion(), [])
         if legs and (legs[-1].is_open or run.is_parted):  # the rest of the way is unknown, so nothing is refused
             return _Decision(Preview(opinion.routes[0], max(self._sureness(legs), self.least_confidence)), legs)
         candidates = candidates_of(opinion, clauses, situations[0], len(run.whole.words))
