@@ -18,7 +18,7 @@ from aps_nav.planning.barriers import Barrier, barrier_of
 from aps_nav.planning.clues import clues_of
 from aps_nav.planning.destinations import Destination, destination_of, shortest_chain
 from aps_nav.scene.entities import Entity
-from aps_nav.scene.meanings import noun_of
+from aps_nav.scene.meanings import means, noun_of
 from aps_nav.scene.relations import extent_of, is_space
 from aps_nav.scene.resolving import resolve, why_unresolved
 from aps_nav.scene.scene import Scene
@@ -108,7 +108,8 @@ class Grounder:
             raise NoRouteError(why_unresolved(self._scene, plain))
         if plain == reference:
             return found
-        theirs = [one for one in found if self._said.intersection(noun_of(one.name).owner[-1:])]
+        owned = (one for one in self._scene.places if self._said.intersection(noun_of(one.name).owner[-1:]))
+        theirs = [one for one in owned if means(noun_of(plain.phrase), noun_of(one.name))]
         if not (found := theirs or [one for one in found if not noun_of(one.name).owner]):
             raise NoRouteError(f"the robot knows whose each {plain} is, and none is {reference}; name the place")
         return found

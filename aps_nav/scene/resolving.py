@@ -10,7 +10,7 @@ import numpy as np
 
 from aps_nav.errors import InstructionError
 from aps_nav.geometry import Pose
-from aps_nav.language.task import Go, Reference, Relation
+from aps_nav.language.task import Go, Reference, Relation, Selector
 from aps_nav.scene import relations
 from aps_nav.scene.entities import Entity
 from aps_nav.scene.finding import seen_as, told_as, why_none
@@ -21,7 +21,7 @@ from aps_nav.scene.scene import Scene
 T = TypeVar("T")
 
 _ANY_ROOM = (("room",), ("rooms",), ("area",), ("space",), ("place",), ("one",))
-_SIZES = {"big": "largest", "large": "largest", "small": "smallest", "little": "smallest"}
+_SIZES: dict[str, Selector] = {"big": "largest", "large": "largest", "small": "smallest", "little": "smallest", "2": ""}
 
 
 def look_up(scene: Scene, text: str, start: Pose | None = None) -> list[Entity]:
@@ -55,9 +55,9 @@ def resolve(
     for source in sources:
         if found := _narrowed(scene, source(scene, reference.phrase), reference, start):
             return found
-    if noun.details and noun.details[0] in _SIZES and not reference.selector:  # "the big lab", of several
+    if noun.details and noun.details[0] in _SIZES and not reference.selector:  # "the big lab"; "the two labs"
         rest = " ".join((*noun.details[1:], *noun.head, *noun.labels))
-        return resolve(scene, Reference(rest, reference.relations, _SIZES[noun.details[0]]), start)  # type: ignore[arg-type]
+        return resolve(scene, Reference(rest, reference.relations, _SIZES[noun.details[0]]), start)
     return []
 
 
