@@ -107,6 +107,13 @@ class TestWithNav2:
         result = rig.end_of(send(rig, along(rig, 0.6)))
         assert result.error_code == code and cause in result.error_msg
 
+    def test_tf_errors_all_through_a_turn_only_pause_the_move(self, rig):
+        end = along(rig, 0.6)
+        assert rig.end_of(rig.move(turn=wrap(end.yaw + 3.0 - rig.nav2.pose.yaw))).error_code == Code.NONE
+        rig.nav2.stalls_after = 0.3
+        assert_reaches(rig, send(rig, end), end)
+        assert len(rig.nav2.frames) > 4
+
     @pytest.mark.parametrize("sensor", ["scan", pytest.param("odom", marks=thorough)])
     def test_a_sensor_gap_only_pauses_the_move(self, rig, sensor):
         goal = send(rig, end := along(rig, 0.9))

@@ -15,7 +15,7 @@ from rclpy.task import Future
 from std_msgs.msg import Header
 
 from aps_nav.driving.controller import Controller, Limits
-from aps_nav.geometry import Pose
+from aps_nav.geometry import Pose, wrap
 from aps_nav.ros.messages import pose_message, pose_of
 from support.house import OPEN_SPACE
 
@@ -26,6 +26,7 @@ else:
     from support.look_alikes.nav2_msgs.action import NavigateToPose
 
 TOLERANCE = 0.25  # metres from its goal at which it is content
+_TF_ERROR = 102
 
 
 def lend_nav2_msgs(monkeypatch):
@@ -49,6 +50,7 @@ class Nav2StandIn:
 
     A new goal aborts the one before. While it is not `active` it rejects goals. It aborts the next goals with the
     codes in `errors`, and no message. It takes each goal to lie at `offset` from where it is, as NavFn may.
+    It aborts with a TF error once it has turned by `stalls_after` radians, as when slam_toolbox stops to match a scan.
     """
 
     def __init__(self, probe, map_from_odom=None):
@@ -62,6 +64,7 @@ class Nav2StandIn:
     def reset(self):
         self.frames, self.cancelled = [], 0  # the frame of each goal
         self.active, self.errors, self.offset = True, [], Pose()
+        self.stalls_after = math.inf
 
     def serve(self, name="navigate_to_pose"):
         self._servers.append(
@@ -87,9 +90,12 @@ class Nav2StandIn:
     def _on_odometry(self, message):
         self.pose = self._map_from_odom.compose(pose_of(message.pose.pose))
         if self._current:
-            goal, controller, target, _ = self._current
+            goal, controller, target, yaw, _ = self._current
             if goal.is_cancel_requested:
                 self._end(goal.canceled)  # like a Nav2 that leaves the last command standing
+            elif abs(wrap(self.pose.yaw - yaw)) > self.stalls_after:
+                self._wheels.publish(Twist())
+                self._end(goal.abort, _TF_ERROR)
             elif math.dist(self.pose[:2], target[:2]) < TOLERANCE:
                 self._wheels.publish(Twist())
                 self._end(goal.succeed)
@@ -98,9 +104,9 @@ class Nav2StandIn:
                 twist.linear.x, twist.angular.z = map(float, controller.step(self.pose, OPEN_SPACE, self.pose))
                 self._wheels.publish(twist)
 
-    def _end(self, ending):
+    def _end(self, ending, code=0):
         ended, self._current = self._current[-1], None
-        ended.set_result(ending)
+        ended.set_result((ending, code))
 
     async def _execute(self, goal):
         frame, target = _frame_and_pose(goal.request)
@@ -111,8 +117,8 @@ class Nav2StandIn:
         if self._current:
             self._end(self._current[0].abort)
         target, ended = target.compose(self.offset), Future()
-        self._current = goal, Controller(Limits(speed=0.4), self.pose, [target[:2]]), target, ended
-        ending = await ended
+        self._current = goal, Controller(Limits(speed=0.4), self.pose, [target[:2]]), target, self.pose.yaw, ended
+        ending, code = await ended
         self.cancelled += goal.is_cancel_requested
         ending()
-        return NavigateToPose.Result()
+        return NavigateToPose.Result(error_code=code)

@@ -24,11 +24,17 @@ NAV2_LEEWAY = 0.3  # metres; Nav2 is content 0.25 m from its goal, so it does no
 _MOST_SHORTFALL = 0.4  # metres; if it ends farther off, its planner has found the goal taken, and settled for less
 _LEG_TIMEOUT = 120.0  # seconds for one leg of a few metres
 _STRIDE, _BLIND_STRIDE = (0.25, 0.3), (1.0, math.pi)  # the most metres and radians between two poses, and over a gap
-_PROGRESS = 0.25  # metres nearer to the goal, after which a failure counts as a new one
+_PROGRESS = 0.25  # metres nearer to the goal, or radians towards it, after which a failure counts as a new one
 
 
 class _SensorGapError(RobotError):
     """The laser or the pose fell silent during a leg."""
+
+
+def _way_left(pose: Pose, goal: Pose) -> float:
+    """Metres and radians together: SLAM stalls most while the robot turns on the spot, and so comes no nearer."""
+    x, y, _ = pose.inverse().compose(goal)
+    return math.hypot(x, y) + abs(math.atan2(y, x))
 
 
 class Nav2Move:
@@ -59,7 +65,7 @@ class Nav2Move:
 
     def _reach(self, goal: Pose, may_decline: bool) -> bool:
         """Returns False if Nav2 declined. A fault that may pass is waited out, for as long as a stale sensor is."""
-        deadline, gives_up, nearest = time.monotonic() + _LEG_TIMEOUT, math.inf, math.inf
+        deadline, gives_up, least = time.monotonic() + _LEG_TIMEOUT, math.inf, math.inf
         while time.monotonic() < deadline:
             try:
                 self._nav2.drive(goal, self._sensors.poses.frame, _LEG_TIMEOUT, self._supervise)
@@ -74,10 +80,10 @@ class Nav2Move:
             except NotYetError as error:
                 if may_decline and isinstance(error, DeclinedError):
                     return False
-                now, distance = time.monotonic(), math.dist(self.pose[:2], goal[:2])
+                now = time.monotonic()
                 self._come_to_rest()
-                if distance < nearest - _PROGRESS:
-                    nearest, gives_up = distance, now + SENSOR_PATIENCE
+                if (left := _way_left(self.pose, goal)) < least - _PROGRESS:
+                    least, gives_up = left, now + SENSOR_PATIENCE
                 if now > gives_up:
                     raise (BlockedError if isinstance(error, UnexplainedError) else RobotError)(str(error)) from error
         raise RobotError(f"the laser or the pose fell silent so often that a leg took over {_LEG_TIMEOUT:g} s")
