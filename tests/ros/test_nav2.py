@@ -88,6 +88,12 @@ class TestWithNav2:
         assert rig.end_of(rig.move(turn=0.2)).error_code == Code.NONE
         assert wrap(rig.truth.pose.yaw - before) == pytest.approx(0.2, abs=0.06)
 
+    def test_an_exact_drive_ends_facing_along_its_line_though_nav2_left_it(self, rig):
+        start, end = rig.nav2.pose, along(rig, 0.7)
+        rig.nav2.offset = Pose(0, 0.15)
+        assert_reaches(rig, send(rig, end, leeway=0.0, target=Viewpoint()), end)
+        assert wrap(rig.nav2.pose.yaw - math.atan2(end.y - start.y, end.x - start.x)) == pytest.approx(0, abs=0.07)
+
     def test_a_success_far_from_the_goal_is_no_arrival(self, rig):
         rig.nav2.offset = Pose(-0.5)
         result = rig.end_of(send(rig, along(rig, 0.7)))

@@ -121,7 +121,11 @@ class Driver(StackNode):
         yaw, is_exact = pose.yaw + goal.turn if goal.turn else None, not goal.target.name
         if waypoints and self._goals and (nav2 := self._chosen_nav2(goal.leeway)):
             move = Nav2Move(nav2, self._goals, self._sensors, pose, watch, self._base.stand_still)
-            waypoints, pose = move.drive(waypoints, goal.leeway, may_decline=self._choice == "auto"), move.pose
+            (x0, y0), (x1, y1) = [pose[:2], *waypoints][-2:]
+            waypoints = move.drive(waypoints, goal.leeway, may_decline=self._choice == "auto")
+            if is_exact and yaw is None and move.pose != pose:  # Nav2 ends beside the line, so the rest is a slant
+                yaw = math.atan2(y1 - y0, x1 - x0)
+            pose = move.pose
             if not is_exact and sum(math.dist(*leg) for leg in pairwise([pose[:2], *waypoints])) < _AT_VIEWPOINT:
                 waypoints = []
         self._drive_directly(Controller(self._limits, pose, waypoints, yaw, is_exact), pose, watch)
