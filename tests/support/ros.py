@@ -1,5 +1,6 @@
 """A running stack, and a real rclpy node that watches and prods it."""
 
+import gc
 import itertools
 import os
 import signal
@@ -51,9 +52,11 @@ class Probe:
         self._instructions = self.node.create_publisher(String, "instruction", 100)
 
     def __enter__(self):
+        gc.freeze()  # on a busy machine, a full collection of torch's objects outlasts the driver's keep-alive
         return self
 
     def __exit__(self, *_):
+        gc.unfreeze()
         self._executor.shutdown()
         destroy(self.node)
         rclpy.try_shutdown(context=self._context)
