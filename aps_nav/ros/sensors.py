@@ -23,7 +23,7 @@ from aps_nav.space.echoes import EchoReader
 from aps_nav.space.lasers import Mount, angles_of, mount_of, parse_mount, scan_of
 from aps_nav.space.scan import Scan
 
-_KEPT_SCANS = 8  # the newest may be ahead of the pose
+_KEPT_SCANS = 32  # the newest are ahead of the pose while SLAM stalls; these are 2 s of a 15 Hz laser
 
 
 class Sensors:
