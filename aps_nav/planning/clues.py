@@ -43,15 +43,15 @@ def _counted(scene: Scene, step: Follow, start: Pose) -> Clues | None:
     outside = way_out(scene, start)
     pose = (outside or start).compose(Pose(yaw=sum(step.turns)))
     ends = tuple(end for one in resolve(scene, goal, pose) if (end := destination_of(scene, one)))
-    spots = [Tag("", (point,)) for point in (pose[:2], *(_before(scene, one, pose) for one in ends))]
+    spots = [Tag("", (point,)) for point in (pose[:2], *(_halfway(scene, one, pose) for one in ends))]
     passed = (frozenset(scene.names.viewpoints_at(spot, scene.site)[:1]) for spot in spots)
     return Clues(tuple(filter(None, passed)), ends) if ends else None
 
 
-def _before(scene: Scene, door: Destination, pose: Pose) -> Point:
-    """The spot straight ahead of a pose that is level with a door."""
+def _halfway(scene: Scene, door: Destination, pose: Pose) -> Point:
+    """The spot straight ahead of a pose that is half the way to a door, and so in the corridor."""
     ahead, _ = pose.inverse().apply(np.array(door.spot or door.position(scene.site)[:2]))
-    return pose.compose(Pose(float(ahead)))[:2]
+    return pose.compose(Pose(float(ahead) / 2))[:2]
 
 
 def check_landmarks(scene: Scene, step: Follow) -> None:

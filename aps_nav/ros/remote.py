@@ -4,6 +4,7 @@ import contextlib
 import json
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from aps_msgs.action import MoveTo
@@ -18,6 +19,7 @@ from aps_nav.mapping.storage import Adapted
 from aps_nav.ros import messages, names
 from aps_nav.ros.mover import Mover
 from aps_nav.ros.node import SLOW_TIMEOUT, StackNode
+from aps_nav.ros.patience import patiently
 from aps_nav.ros.places import grid_of, tag_of
 
 MAX_TURNS = 24  # at one viewpoint
@@ -53,6 +55,7 @@ class RemoteRobot:
         self.last_pose = Pose()
         self.site = Site()
         self.needs_features = True
+        self.is_under_way = False  # on an instruction, so that a pose which stalls between two moves is waited for
         self.may_turn, self.waits_to_see, self.guided = exploring, not exploring, False
 
     def locate(self) -> Place:
@@ -60,7 +63,8 @@ class RemoteRobot:
         for turns in range(MAX_TURNS + 1):
             may_turn = self.may_turn and turns < MAX_TURNS
             request = Survey.Request(may_turn=may_turn, has_turned=turns > 0, graph_version=self._graph_version)
-            answer = self._node.call(self._survey, request, SLOW_TIMEOUT)
+            ask = partial(self._node.call, self._survey, request, SLOW_TIMEOUT)
+            answer = patiently(ask, self._check) if self.is_under_way else ask()
             if not answer.turn:
                 break
             with contextlib.suppress(FrameJumpError):

@@ -8,7 +8,7 @@ from std_msgs.msg import Header
 
 from aps_msgs.msg import InstructionResult as Outcome
 from aps_msgs.srv import GetPlaces, GetSite, Recall, Survey
-from aps_nav.errors import ApsError, HaltedError
+from aps_nav.errors import ApsError, HaltedError, NotYetError
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
 from aps_nav.planning.planner import Planner
@@ -59,6 +59,21 @@ def test_the_grid_is_copied_again_only_when_the_site_has_grown(builder):
     builder.grow()
     robot.locate()
     assert robot.site.grid.cells.shape == (1, 2)
+
+
+def test_a_pose_that_stalls_between_two_moves_is_waited_for(builder):
+    robot, stalls = RemoteRobot(builder.node, lambda: None, exploring=False), [NotYetError("no pose")] * 4
+
+    def call(kind, *arguments, **options):
+        if kind is Survey and stalls:
+            raise stalls.pop()
+        return builder.call(kind, *arguments, **options)
+
+    builder.node.call = call
+    with pytest.raises(NotYetError):
+        robot.locate()
+    robot.is_under_way = True
+    assert robot.locate() and not stalls
 
 
 @pytest.mark.parametrize("code", [Outcome.HALTED, Outcome.BUSY])

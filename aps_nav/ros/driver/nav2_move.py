@@ -15,8 +15,8 @@ from aps_nav.geometry import Pose
 from aps_nav.ros.base import NAV2_COASTING
 from aps_nav.ros.driver.nav2 import Nav2
 from aps_nav.ros.driver.nav2_goals import Nav2Goals
-from aps_nav.ros.driver.patience import SENSOR_PATIENCE, patiently
 from aps_nav.ros.motion import JUMPED, Tick
+from aps_nav.ros.patience import SENSOR_PATIENCE, patiently
 from aps_nav.ros.sensors import Sensors
 
 NAV2_LEEWAY = 0.3  # metres; Nav2 is content 0.25 m from its goal, so it does not move to one that is so near

@@ -17,9 +17,9 @@ from aps_nav.ros.diagnostics import Diagnostics
 from aps_nav.ros.driver.nav2 import Nav2
 from aps_nav.ros.driver.nav2_goals import Nav2Goals
 from aps_nav.ros.driver.nav2_move import NAV2_LEEWAY, Nav2Move
-from aps_nav.ros.driver.patience import patiently
 from aps_nav.ros.motion import JUMPED, MotionServer, Tick
 from aps_nav.ros.node import StackNode
+from aps_nav.ros.patience import patiently
 from aps_nav.ros.sensors import Sensors
 
 KEEP_ALIVE_TIMEOUT = 1.0  # seconds without a sign of life from the goal's sender

@@ -226,11 +226,14 @@ class Pilot:
 
     def _carry_out(self, plan: Plan, journey: Journey) -> None:
         executor = Executor(journey, self._robot, self._planner.navigator, self._max_moves, is_live=True)
+        self._robot.is_under_way = True
         try:
             for _ in executor.run(plan.actions):
                 self._check()
         except NoRouteError as error:  # it was not so before the robot set off
             raise BlockedError(str(error)) from error
+        finally:
+            self._robot.is_under_way = False
 
     def _check(self) -> None:
         self._node.check_open()
