@@ -26,7 +26,7 @@ else
 endif
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: $(STAMP) lint-container
 	$(BIN)/ruff check .

@@ -80,6 +80,16 @@ def private_cache(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
+@pytest.fixture(autouse=True)
+def own_discovery():
+    """A command that runs in this process may join another stack's domain, which must not outlast its test."""
+    kept = {name: value for name, value in os.environ.items() if name.startswith("ROS_")}
+    yield
+    for name in [name for name in os.environ if name.startswith("ROS_")]:
+        del os.environ[name]
+    os.environ.update(kept)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(os.environ.get("APS_NAV_TEST_DATA", SHARED_DATA))

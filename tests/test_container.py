@@ -214,7 +214,8 @@ def test_the_launch_files_need_nothing_from_the_venv():
     """`ros2 launch` runs on the system's Python, which has no more than ROS and yaml."""
     code = (
         "import sys, unittest.mock as mock\n"
-        "for name in 'yaml launch launch.actions launch_ros.actions'.split(): sys.modules[name] = mock.Mock()\n"
+        "for name in 'yaml launch launch.actions launch.logging launch_ros.actions'.split():\n"
+        "    sys.modules[name] = mock.Mock()\n"
         "from aps_nav.stack.launching import describe_launch, plan_stack\n"
         "describe_launch(); print(len(plan_stack({})))"
     )

@@ -118,8 +118,12 @@ def test_a_site_gets_embeddings_from_its_panoramas_and_loses_nothing(unpack, cap
         names = sorted(store.panorama_viewpoints())
         for name in names:  # one view each, so that this is quick
             store.write_panorama(name, replace(store.read_panorama(name), visible=np.arange(36) == 12))
+            seen = store.site.observations[name]  # as if the default extractor had seen it
+            store.write_observation(name, replace(seen, backbone=f"{seen.backbone}+siglip-0"))
     run_here("site", "rooms", folder)
     site, kept = read_site(folder)
+    for name, seen in list(site.observations.items()):
+        site.add_observation(name, replace(seen, backbone=seen.backbone.removesuffix("+siglip-0")))
     assert_whole(site, expected)
     assert kept == adapted and all(site.observations[name].embeddings for name in names) and capsys.readouterr().out
 

@@ -1,5 +1,6 @@
 """From a text to a `Task`. A learned model labels the words; only stops, numbers and units are read by rule."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
@@ -12,11 +13,11 @@ from torch import Tensor
 from aps_nav.errors import InstructionError
 from aps_nav.language.assembly import assemble
 from aps_nav.language.labels import ACTS, ASIDE, DIRECTIONS, NO_ROLE, PLACES, ROLES, RoleSpan, tidied
-from aps_nav.language.lexicon import QUALITIES
+from aps_nav.language.lexicon import MOTIONS, QUALITIES
 from aps_nav.language.network import MAX_TOKENS, MODEL_FILE, VOCABULARY_FILE, Encoding, Tokenizer, load_network
-from aps_nav.language.stops import is_stop
+from aps_nav.language.stops import halts_motion, is_stop
 from aps_nav.language.task import MOVING_ACTS, Task
-from aps_nav.language.tokens import check_instruction
+from aps_nav.language.tokens import check_instruction, tokenize
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "parser"
 
@@ -24,6 +25,8 @@ _MOVING = torch.tensor([act in (DIRECTIONS, *MOVING_ACTS) for act in ACTS])
 _ALIKE = ({NO_ROLE, ASIDE, "chore"}, {"via", "past"}, {"in", "near", "with"})  # a slip among these changes little
 _SAME = torch.tensor([[a == b or any({a, b} <= group for group in _ALIKE) for b in ROLES] for a in ROLES]).float()
 _BINDING = ("avoid", "keep", "back")  # in directions, the other roles are only evidence
+_SHOUTED = re.compile(r"[.!?] ((?:\S+ ){0,2}\S+!)$")
+_URGING = MOTIONS - {"stop", "wait", "stay", "stand", "look", "keep"} | {"now", "quick", "quickly", "hurry", "please"}
 
 Bounds = tuple[int, int]  # characters
 
@@ -51,6 +54,8 @@ class Parser:
         moving = float(acts[_MOVING].sum().clamp(max=1))
         act = ACTS[int((acts * ((moving > 0.5) == _MOVING)).argmax())]
         spans = _spans(text, words, names, roles, logits.begins[0, words.firsts] > 0, logits.phases[0, words.firsts])
+        if moving > 0.5 and _ends_in_a_cry(text, spans):
+            return Task("unclear", confidence=moving, act_confidence=moving)
         task = assemble(act, text, spans, names)
         if moving <= 0.5:
             return msgspec.structs.replace(task, confidence=1 - moving, act_confidence=1 - moving)
@@ -97,6 +102,14 @@ def _spans(
         start, end = words.bounds[run[0]][0], words.bounds[run[-1]][1]
         spans.append(RoleSpan(ROLES[role], start, end, int(phase.argmax()), min(probability, 1.0)))
     return spans
+
+
+def _ends_in_a_cry(text: str, spans: Sequence[RoleSpan]) -> bool:
+    """Whether a few last words are shouted, have no part in the task, and would halt a moving robot: "Brake!"."""
+    cry = _SHOUTED.search(text)
+    if not cry or any(span.end > cry.start(1) for span in spans):
+        return False
+    return halts_motion(cry[1]) and _URGING.isdisjoint(tokenize(cry[1]))
 
 
 def _least_sure(words: Encoding, spans: Sequence[RoleSpan], roles: Tensor, is_directions: bool) -> tuple[float, Bounds]:

@@ -77,11 +77,11 @@ class WordEvidence:
 
     def things(self) -> list[tuple[str, Located]]:
         """The site's landmarks by the names of their concepts, each once."""
-        names = {one.evidence_words[0]: one.name for one in CONCEPTS.values() if one.evidence_words and not one.is_room}
+        names = {word: one.name for one in CONCEPTS.values() if not one.is_room for word in one.evidence_words}
+        likely = (one for one in self._site.landmarks() if one.word in names and one.probability >= LIKELY)
         return [
-            (names[one.word], Located(shapely.Point(one.x, one.y), float(logit(one.probability)), one.viewpoints))
-            for one in self._site.landmarks()
-            if one.word in names and one.probability >= LIKELY
+            (name, Located(shapely.Point(x, y), float(logit(one.probability)), one.viewpoints))
+            for (name, x, y), one in {(names[one.word], one.x, one.y): one for one in likely}.items()
         ]
 
     def room_logits(self, viewpoint: str) -> np.ndarray | None:

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from aps_nav.datasets.episodes import read_episodes
 from aps_nav.errors import InstructionError
-from aps_nav.language.labels import tidied
+from aps_nav.language.assembly import assemble
+from aps_nav.language.labels import RoleSpan, tidied
 from aps_nav.language.numbers import with_digits
 from aps_nav.language.parser import load_parser
 from aps_nav.language.task import (
@@ -165,6 +166,11 @@ def test_an_opener_is_passed_over(opener):
     assert parse(f"{opener} take a left and go to the kitchen") == [LEFT, go("kitchen")]
 
 
+def test_too_many_steps_are_refused():
+    with pytest.raises(InstructionError, match="limit is 20"):
+        assemble("order", "turn left " * 21, [RoleSpan("turn", 10 * at, 10 * at + 9) for at in range(21)])
+
+
 def test_a_line_may_end_within_a_command():
     assert parse("go forward\n2 m") == [Move(2)]
 
@@ -230,7 +236,6 @@ def test_few_of_people_s_directions_are_taken_for_something_else(shared_data):
         ("turn 90 degrees", "turn left or right"),
         ("turn left 720 degrees", "at most 360"),
         ("turn left -30 degrees", "more than 0"),
-        ("go to the gym, turn left, " * 11, "limit is 20"),
     ],
 )
 def test_a_command_that_cannot_be_obeyed_says_why(text, cause):

@@ -37,7 +37,7 @@ def failing_command(monkeypatch, error):
     def fail():
         raise error
 
-    monkeypatch.setattr(main, "app", fail)
+    monkeypatch.setattr("aps_nav.cli.app.app", fail)
     monkeypatch.setattr(main.signal, "signal", lambda *_: None)
     main.main()
 

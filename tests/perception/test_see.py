@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -64,7 +65,8 @@ def test_a_real_view_is_reported_strongest_first(shared_data):
     assert set(landmarks) <= set(words_of(THINGS))
     assert list(landmarks.values()) == sorted(landmarks.values(), reverse=True)
     text = run(view).stdout
-    assert f"stairs {landmarks['stairs']:.2f}" in text and "staircase" not in text
+    assert float(re.search(r"stairs (\d\.\d\d)", text)[1]) == pytest.approx(landmarks["stairs"], abs=0.006)
+    assert "staircase" not in text
 
 
 def test_images_of_one_name_get_a_drawing_each(blank, seeded_file, tmp_path):

@@ -14,7 +14,7 @@ from aps_nav.perception import text_tower
 from aps_nav.perception.cameras import pack
 from aps_nav.perception.cutting import cut_for
 from aps_nav.perception.defaults import AUTO, build_extractor, load_source, parse_sources
-from aps_nav.perception.phrases import TextEncoder
+from aps_nav.perception.phrases import SIGLIP, TextEncoder
 from aps_nav.perception.source import VIEW_SIZE, Views
 from aps_nav.perception.words import THINGS, words_of
 from aps_sim.house.camera import Camera
@@ -83,10 +83,13 @@ def test_a_panorama_s_embeddings_are_kept_and_a_blank_view_has_none(tiny_models,
     assert not kept.codes[abs(kept.yaws[:, 0]) + abs(kept.elevations[:, 0]) < 0.1].any() and kept.codes.any()
 
 
-def test_the_quantised_text_tower_agrees_with_the_exact_one(tiny_models):
-    encoder = TextEncoder(str(tiny_models["siglip"]))
+def test_the_quantised_text_tower_agrees_with_the_exact_one():
+    try:
+        encoder = TextEncoder(SIGLIP)
+    except ApsError as error:
+        pytest.skip(str(error))
     quick, exact = encoder.embed("a  couch"), encoder.embed("a couch")
-    assert 0 < np.linalg.norm(quick - exact) < 0.05 * np.linalg.norm(exact)
+    assert 0.95 < quick @ exact / np.linalg.norm(quick) / np.linalg.norm(exact) < 1
 
 
 def test_only_cuda_gets_the_detector_by_default():

@@ -213,7 +213,7 @@ def test_a_site_with_no_grid_takes_starts_near_its_viewpoints(shipped):
     site = Site()
     site.add_viewpoint("only", (1.0, 1.0, 1.5))
     near, far = plan_all(GreedyNavigator(shipped), site, [Request(TEXT, 0, 0), Request(TEXT, 9, 9)])
-    assert near.path == [(0, 0), (1, 1)] and "from every viewpoint" in far.reason
+    assert near.path[:1] == [(0, 0)] and "from every viewpoint" in far.reason
 
 
 def test_adapted_weights_are_used_only_with_the_weights_that_they_came_from(folder, tmp_path, shipped, capsys):

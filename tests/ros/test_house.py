@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+import subprocess
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from aps_nav.mapping.storage import SiteStore, read_site
 from aps_nav.ros.node import LATCHED
 from aps_nav.scene.scene import Scene
 from aps_sim.house.plan import build_house
-from support.commands import succeeds
+from support.commands import command_line, succeeds
 from support.house import AS_REAL, Truth, boundary, node, open_run, untrained_backbone
 from support.ros import new_namespace, running
 
@@ -233,9 +234,15 @@ def test_a_missing_camera_is_named(backbone, tmp_path):
         assert probe.until(lambda: probe.states and f"/{probe.namespace}/webcam has no pub" in probe.states[-1].detail)
 
 
+@pytest.mark.thorough
+def test_the_demo_reaches_its_goals_with_the_default_perception(tmp_path):
+    """The other tests' backbone is untrained, and a robot that is blind reaches about 6 goals in 10."""
+    run = subprocess.run(command_line("demo", "--json", out=tmp_path), capture_output=True, check=True)
+    assert (report := json.loads(run.stdout))["successes"] >= 9 and not report["collisions"]
+
+
 def test_the_demo_reports_and_draws(demo):
     out, run = demo
     report = json.loads(run.stdout)
     assert (report["episodes"], report["collisions"]) == (2, 0) and report["seconds_to_ready"] > 0
-    assert report["successes"] == 2
     assert (out / "map.png").read_bytes().startswith(b"\x89PNG") and "aps-nav say" in run.stderr

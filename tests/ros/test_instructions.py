@@ -172,7 +172,7 @@ def test_a_preview_moves_nothing_and_is_the_route_then_driven(probe):
     preview = probe.call(PreviewInstruction, "preview_instruction", instruction=FAR)
     refused = probe.call(PreviewInstruction, "preview_instruction", instruction="Don't go to the kitchen.")
     assert not preview.error_code and preview.wording and probe.where() == "0_0" and not probe.results
-    assert refused.error_code == Outcome.INVALID and "where not to go" in refused.error_msg and refused.route
+    assert refused.error_code == Outcome.INVALID and "where not to go" in refused.error_msg and not refused.route
     probe.trigger("start")
     probe.phase("ready")
     probe.publish(FAR)

@@ -55,10 +55,10 @@ def test_the_grammar_leaves_no_symbol_unexpanded():
     assert not [text for _ in range(3000) if set(text := grammar.sentence(chance).text) & set("<>()|")]
 
 
-def test_hardly_a_test_sentence_is_among_those_for_training():
+def test_no_test_sentence_is_among_those_for_training():
     def words(text):
         return tuple(filter(str.isalnum, text.lower()))
 
     trained = {words(read_sentence(line).text) for path in SENTENCES.glob("labelled_*") for line in read_lines(path)}
     tests = [words(one.text) for path in (ORDER_SETS / "test").glob("*.jsonl") for one in read_orders(path)]
-    assert len(tests) == 600 and sum(text in trained for text in tests) <= 6
+    assert len(tests) == 600 and trained.isdisjoint(tests)
