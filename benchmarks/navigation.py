@@ -4,6 +4,7 @@ import argparse
 import copy
 import math
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -15,7 +16,9 @@ from aps_nav.evaluation.metrics import mean_scores
 from aps_nav.geometry import bearing, wrap
 from aps_nav.mapping.exploration import Budget
 from aps_nav.models.checkpoint import Models, load_models
+from aps_nav.planning.actions import Start
 from aps_nav.planning.navigator import Situation
+from aps_nav.planning.planner import Planner
 from aps_nav.planning.planners import make_navigator
 from aps_nav.training.adaptation import adapt
 from aps_nav.training.settings import Adaptation
@@ -24,37 +27,41 @@ from aps_nav.training.thinning import thinned
 BUDGETS = (0, 50, 150, 400, math.inf)  # metres
 SUREST = 0.7
 BINS = (0, 0.4, 0.6, 0.8, 0.9, 1)
-MISPLACED_EVERY = 8
 SAME_WAY = math.radians(45)
 CHAINS_A_BUILDING = 8
 
 
 def confidence(models: Models, options: argparse.Namespace) -> None:
     """How well the confidence foretells success, and how many instructions it refuses."""
-    navigator, rows, misplaced, elsewhere = make_navigator("route", models), [], [], []
+    navigator, rows = make_navigator("route", models), []
     for building in buildings(options):
         site, _ = building.explored()
         episodes = [episode for episode in building.episodes if episode.path[0] in site.observations]
         for episode in episodes:
             preview = navigator.preview(episode.instruction, [Situation(site, episode.path[0], episode.yaw)])
             rows.append((preview.confidence, building.judge.score(episode, preview.route).sr))
-        for episode, text in zip(episodes[::MISPLACED_EVERY], elsewhere, strict=False):
-            preview = navigator.preview(text, [Situation(site, episode.path[0], episode.yaw)])
-            misplaced.append(
-                (preview.confidence < navigator.least_confidence, building.judge.score(episode, preview.route).sr)
-            )
-        elsewhere = [episode.instruction for episode in episodes[::MISPLACED_EVERY]]
     sure, success = np.array(sorted(rows, reverse=True)).T
     least = navigator.least_confidence
     print(f"SR {success.mean():.1f}; of the surest {SUREST:.0%}, {success[: round(SUREST * len(rows))].mean():.1f}")
     print(f"below {least}: {np.mean(sure < least):.1%} of {len(rows)}, with SR {success[sure < least].mean():.1f}")
-    refused, by_luck = np.mean(misplaced, axis=0)
-    print(f"of {len(misplaced)} texts from another building: {refused:.1%} below it, and SR {by_luck:.1f}")
     for number in np.unique(bins := np.digitize(sure, BINS)):
         inside = bins == number
         print(
             f"from {BINS[number - 1]}: {inside.sum()}, mean {sure[inside].mean():.2f}, SR {success[inside].mean():.1f}"
         )
+
+
+def misplaced(models: Models, options: argparse.Namespace) -> None:
+    """How many directions are refused when they are sent from a start in the next building."""
+    planner, everything, refused, by_luck = Planner(make_navigator("route", models)), list(buildings(options)), [], []
+    for building, other in zip(everything, [*everything[1:], everything[0]], strict=True):
+        site, _ = building.explored()
+        starts = [episode for episode in building.episodes if episode.path[0] in site.observations]
+        for text, episode in zip((one.instruction for one in other.episodes), cycle(starts)):
+            start = Start(site, lambda *_: 0.0, episode.path[0], [site.positions[episode.path[0]][:2]], [episode.yaw])
+            refused.append(bool((plan := planner.plan(text, start)).refusal))
+            by_luck.append(0 if plan.refusal else building.judge.score(episode, plan.route).sr)
+    print(f"of {len(refused)} texts for another building, {fmean(refused):.1%} are refused; SR {fmean(by_luck):.1f}")
 
 
 def members(models: Models, options: argparse.Namespace) -> None:
@@ -141,7 +148,9 @@ def exploring(models: Models, options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    measures = {each.__name__: each for each in (confidence, members, adaptation, thinning, chains, exploring)}
+    measures = {
+        each.__name__: each for each in (confidence, misplaced, members, adaptation, thinning, chains, exploring)
+    }
     arguments = parser(__doc__)
     arguments.add_argument("measure", choices=measures)
     arguments.add_argument("--planner", default="greedy", help="for adaptation")

@@ -9,7 +9,7 @@ from aps_nav.cli import options
 from aps_nav.cli.progress import progress
 from aps_nav.cli.scene import printable
 
-ROUNDS = 160
+ROUNDS = 180
 
 
 def parse(

@@ -33,6 +33,11 @@ from aps_nav.language.task import (
     Wait,
 )  # fmt: skip
 
+FLOOR = re.compile(
+    r"\b((ground|top|first|second|third|\d+(st|nd|rd|th)) (floor|level)|(floor|level) (\d+|one|two|three)|"
+    r"upstairs|downstairs)\b",
+    re.IGNORECASE,
+)
 _HEDGE = re.compile(r"\b(not|never|avoid\w*|without|except|unless|if|until|\w+n't|dont)\b", re.IGNORECASE)
 _TOWARDS = re.compile(r"toward|closer|nearer|direction|approach", re.IGNORECASE)
 _TRAILING = re.compile(r"(\W|\b(and|then|after that|finally|afterwards)\b)+$", re.IGNORECASE)
@@ -51,7 +56,7 @@ def assemble(act: str, text: str, spans: Sequence[RoleSpan], names: Sequence[tup
     steps = _directions(words, phrases, text) if act == DIRECTIONS and words else _steps(text, phrases)
     if len(steps) > MAX_STEPS:
         raise InstructionError(f"the instruction has {len(steps)} steps; the limit is {MAX_STEPS}")
-    chores = tuple(one.text for one in phrases if one.role == "chore")
+    chores = tuple(one.text for one in phrases[-2 * (act == DIRECTIONS) :] if one.role == "chore")
     left_out = (
         [] if act == DIRECTIONS else [name for one in phrases if one.role == ASIDE for name in one.reference.phrases()]
     )
@@ -60,6 +65,10 @@ def assemble(act: str, text: str, spans: Sequence[RoleSpan], names: Sequence[tup
         if not {"avoid", "without", ASIDE} & {one.role for one in spans}:
             hedges = (one for one in _HEDGE.finditer(text) if not any(s.start <= one.start() < s.end for s in spans))
             left_out += [re.split("[,.;!?]", text[hedge.start() :])[0] for hedge in hedges]
+        floors = (
+            one for one in FLOOR.finditer(text) if not any(s.start < one.end() and one.start() < s.end for s in spans)
+        )
+        left_out += [floor[0] for floor in floors]
     kind = "unclear" if not steps else "order" if act == DIRECTIONS else act
     return Task(cast(Act, kind), tuple(_constrained(steps, phrases)), chores, tuple(left_out), words=words)
 

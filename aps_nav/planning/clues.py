@@ -23,7 +23,7 @@ from aps_nav.scene.scene import Scene
 from aps_nav.scene.word_evidence import has_seen
 from aps_nav.scene.word_vectors import content_words
 
-_BRIEF = 3  # places; among more, one that is unknown is outweighed by the rest
+_BRIEF = 16  # words; in more, a place that is unknown is outweighed by the rest
 _STRUCTURES = ("hallway", "door", "doorway", "archway", "entryway")  # every building has them, named or not
 
 
@@ -57,7 +57,7 @@ def _halfway(scene: Scene, door: Destination, pose: Pose) -> Point:
 def check_landmarks(scene: Scene, step: Follow) -> None:
     """Refuse brief directions that name what the building is known to lack, or only what nobody has heard of."""
     named = [one.phrase for one in (*step.landmarks, *filter(None, [step.goal])) if _is_particular(one.phrase)]
-    if not 0 < len(named) <= _BRIEF:
+    if len(step.text.split()) > _BRIEF:
         return
     lacking = [phrase for phrase in named if _is_lacking(scene, phrase)]
     is_known = scene.vision is not None or is_well_tagged(scene.site) or any(noun_of(one).labels for one in lacking)

@@ -116,7 +116,8 @@ class Grounder:
 
     def _matches(self, reference: Reference) -> list[Match]:
         found = self._entities(reference)
-        least = max(one.probability for one in found) - _AS_LIKELY
+        is_particular = found[0].sort == "thing" and noun_of(reference.phrase).details  # "the teal chair" is just one
+        least = max(one.probability for one in found) - (0 if is_particular else _AS_LIKELY)
         likeliest = [one for one in found if one.probability >= least]
         if not (matches := [(one, end) for one in likeliest if (end := destination_of(self._scene, one))]):
             raise NoRouteError(f"the map has no way from here to {reference}")

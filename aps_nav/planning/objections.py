@@ -6,7 +6,7 @@ from aps_nav.planning.courses import slack
 from aps_nav.planning.navigator import Preview
 from aps_nav.scene.meanings import noun_of
 
-LEAST_UNDERSTANDING = 0.5  # the parser's confidence, below which the robot asks
+LEAST_UNDERSTANDING = 0.75  # the parser's confidence, below which the robot asks
 
 _QUOTED = 60  # characters
 _EXAMPLE = 'to send the robot somewhere, say for example "go to the kitchen"'

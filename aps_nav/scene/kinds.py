@@ -17,6 +17,7 @@ from aps_nav.scene.vision import Vision, labels_of
 # What each of these adds to a kind's logit, as fitted on houses 0 to 3:
 _MEAN, _PEAK = 0.3, 1.3  # its mean log-probability in whole views, most of which show walls; its best parts' log-odds
 _FURNISHED, _SHAPED = 3.0, 4.0  # a thing that gives it away; and for a hallway, the shape of a corridor
+_MEAN_ALONE = 2.0  # in place of the first two, where no grid says which room a part shows
 _WITNESSES = 2  # the viewpoints whose best parts count
 _LEAST_ODDS = -4.0
 _HALF_FIELD = np.radians(30)  # of a view's rays, those that tell which room it shows
@@ -67,10 +68,11 @@ def kind_of_room(views: RoomViews, things: Sequence[Entity], is_corridor: bool) 
     told = [thing for thing in things if thing.sort == "place" or not thing.viewpoints or not views.peaks]
     present = {thing.kind: thing.probability for thing in sorted(told, key=lambda thing: thing.probability)}
     logits = np.mean(views.beliefs, axis=0) if views.beliefs else np.zeros(len(ROOM_KINDS))
+    logits = logits * (_MEAN if views.peaks else _MEAN_ALONE)
     if views.peaks:
         best = np.sort(views.peaks, axis=0)[-_WITNESSES:].mean(axis=0).clip(_LEAST_ODDS)
         peaks = {concept.name: float(odds) for concept, odds in zip(LOOKED_FOR, best, strict=True)}
-        logits = _MEAN * logits + _PEAK * np.array([peaks[kind] for kind in ROOM_KINDS])
+        logits = logits + _PEAK * np.array([peaks[kind] for kind in ROOM_KINDS])
         present = {name: float(expit(odds)) for name, odds in peaks.items()} | present
     furnished = np.array([_furnished(CONCEPTS[kind].furnishings, present) for kind in ROOM_KINDS])
     if not views.beliefs and not views.peaks:

@@ -28,6 +28,7 @@ from aps_nav.language.task import (
     Turn,
     Wait,
 )
+from aps_nav.planning.objections import LEAST_UNDERSTANDING
 
 
 def go(phrase, *relations, **constraints):
@@ -148,7 +149,7 @@ def spelt(number):
 
 @pytest.mark.parametrize("text", COMMANDS | ERRANDS)
 def test_an_order_is_read(text):
-    assert parse(text) == (COMMANDS | ERRANDS)[text] and task_of(text).confidence > 0.5
+    assert parse(text) == (COMMANDS | ERRANDS)[text] and task_of(text).confidence >= LEAST_UNDERSTANDING
 
 
 @pytest.mark.parametrize(("text", "act"), [(text, act) for act in NO_ORDERS for text in NO_ORDERS[act]])
@@ -189,7 +190,11 @@ def test_a_polite_sequence_is_its_parts_or_else_is_refused():
             task = None
         is_right = task and list(task.steps) == [step for text in texts for step in COMMANDS[text]]
         outcomes[
-            "refused" if not task or not task.steps or task.confidence < 0.5 else "right" if is_right else "wrong"
+            "refused"
+            if not task or not task.steps or task.confidence < LEAST_UNDERSTANDING
+            else "right"
+            if is_right
+            else "wrong"
         ] += 1
     assert outcomes["right"] >= 190 and outcomes["wrong"] <= 2, outcomes
 
@@ -217,7 +222,7 @@ def test_the_way_is_left_to_the_navigator(text):
 def test_few_of_people_s_directions_are_taken_for_something_else(shared_data):
     texts = [one.instruction for one in read_episodes(shared_data / "r2r" / "R2R_val_seen.json")[::3]]
     tasks = list(map(task_of, texts))
-    assert sum(not task.steps or task.confidence < 0.5 for task in tasks) < 0.02 * len(texts)
+    assert sum(not task.steps or task.confidence < LEAST_UNDERSTANDING for task in tasks) < 0.02 * len(texts)
 
 
 @pytest.mark.parametrize(

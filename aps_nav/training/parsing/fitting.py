@@ -16,6 +16,7 @@ from torch.nn import functional
 from aps_nav.errors import ApsError
 from aps_nav.files import exclusive, replacing
 from aps_nav.language.labels import ACTS, NO_ROLE, QUOTES, ROLES
+from aps_nav.language.lexicon import MOTIONS, SMALL_WORDS
 from aps_nav.language.network import VOCABULARY_FILE, Encoding, ParserNetwork, Tokenizer, save_network
 from aps_nav.perception.hub import WEIGHTS_FILE, fetch_folder
 from aps_nav.training.parsing import corpora
@@ -30,9 +31,12 @@ _ROUND = 1024  # sentences that are drawn at once, and batched by their length
 _BATCH_TOKENS = 600
 _MOST_TOKENS = 200
 _RATE, _HEAD_RATE, _WARM_UP = 2e-4, 2e-3, 0.06
+_OPENING = 3  # tokens, such as "go to the", which in an order are no chore
 _SMOOTHING = 0.01
 _WORD_WEIGHT = 0.25  # of one word's loss, beside a text's
-_UNLABELLED = torch.tensor([role not in ("avoid", "keep", "away", "wait", "back") for role in ROLES])
+# The roles that a word may have in a corpus that labels none; and those that a word such as "the" or "go" may have.
+_UNLABELLED = torch.tensor([role not in ("avoid", "keep", "away", "face", "wait", "back", "move") for role in ROLES])
+_UNLABELLED_SMALL = torch.tensor([role in (NO_ROLE, "chore") for role in ROLES])
 _BERT_NAMES = {
     "embeddings.word_embeddings": "pieces", "embeddings.position_embeddings": "positions",
     "embeddings.token_type_embeddings": "segments", "embeddings.LayerNorm": "norm", "encoder.layer": "layers",
@@ -51,6 +55,7 @@ class Example:
     words: Encoding
     chunks: list[Chunk]
     begins: list[bool]
+    is_small: list[bool]
 
 
 def sources_of(data: Path | None, own: Sequence[Path] = ()) -> list[Source]:
@@ -59,7 +64,7 @@ def sources_of(data: Path | None, own: Sequence[Path] = ()) -> list[Source]:
     pools = [([read_sentence(line) for path in files for line in read_lines(path)], 66.0)]
     for pattern, read, weight in (
         ("r2r/R2R_train.json", corpora.read_directions, 6.0),
-        ("r2r/REVERIE_train.json", corpora.read_goals, 2.5),
+        ("r2r/REVERIE_train.json", corpora.read_goals, 6.0),
         ("r2r/RxR_ends_train.json", corpora.read_directions, 0.3),
         ("stata/*/directions.json", corpora.read_stata, 0.2),
         ("huric*.jsonl", corpora.read_huric, 1.0),
@@ -115,7 +120,8 @@ def _example(sentence: Sentence, tokenizer: Tokenizer) -> Example:
     words = tokenizer(sentence.text.translate(QUOTES).rstrip(". \r\n"), names)
     numbers = [owners[start] for start, _ in words.bounds]
     begins = [number != before for number, before in zip(numbers, [-1, *numbers], strict=False)]
-    return Example(sentence, words, [sentence.chunks[number] for number in numbers], begins)
+    is_small = [sentence.text[start:end].lower() in SMALL_WORDS | MOTIONS | {",", "."} for start, end in words.bounds]
+    return Example(sentence, words, [sentence.chunks[number] for number in numbers], begins, is_small)
 
 
 def _batches(examples: Sequence[Example]) -> list[list[Example]]:
@@ -136,7 +142,11 @@ def _loss(network: ParserNetwork, batch: Sequence[Example]) -> Tensor:
     columns = [first for example in batch for first in example.words.firsts]
     chunks = [chunk for example in batch for chunk in example.chunks]
     roles = functional.one_hot(torch.tensor([ROLES.index(chunk.role) for chunk in chunks]), len(ROLES)).bool()
-    roles[torch.tensor([batch[row].sentence.is_partial for row in rows])] = _UNLABELLED
+    is_partial = torch.tensor([batch[row].sentence.is_partial for row in rows])
+    is_small = torch.tensor([is_small for example in batch for is_small in example.is_small])
+    is_opening = torch.tensor(columns) <= _OPENING
+    roles[is_partial], roles[is_partial & is_small] = _UNLABELLED, _UNLABELLED_SMALL
+    roles[is_partial & is_small & is_opening, ROLES.index("chore")] = False
     in_span = torch.tensor([chunk.role != NO_ROLE for chunk in chunks])
     begins = torch.tensor([begin for example in batch for begin in example.begins]).float()
     phases = torch.tensor([chunk.phase for chunk in chunks])
