@@ -31,8 +31,8 @@ def as_described(task: Task, scene: Scene) -> Task:
     is_taught = len(goals) == 1 and not set(wording(tokenize(phrases[0]))).isdisjoint(Lessons.of(site).names)
     if not is_taught and not _needs_the_models(task, goals, scene):
         return task
-    *passed, goal = [step.goal for step in goals] or [None]
-    directions = Follow(task.words, tuple(filter(None, passed)), goal, avoid=goals[-1].avoid if goals else ())
+    goal, avoid = (goals[-1].goal, goals[-1].avoid) if goals else (None, ())
+    directions = Follow(task.words, tuple(step.goal for step in goals[:-1]), goal, avoid=avoid)
     return replace(task, act="order", steps=(directions, *back), confidence=task.act_confidence, doubt="", left_out=())
 
 

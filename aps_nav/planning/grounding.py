@@ -146,7 +146,7 @@ class Grounder:
 
     def _barrier(self, step: Trip, stops: Sequence[Destination]) -> Barrier:
         """To keep to some rooms is to avoid all the others, but those that the trip begins in or is sent to."""
-        scene, avoided = self._scene, []
+        scene, avoided = self._scene, list[Entity]()
         for reference in step.avoid:
             found = self._entities(self._widened(reference))
             avoided += (extent_of(scene, one) for one in found)

@@ -82,8 +82,8 @@ class Planner:
     def _repeat(self, text: str, lesson: Lesson, start: Start) -> Plan:
         """A person has shown what the text means, so only the map can refuse it."""
         check: Check = lambda step, preview, metres: objections.check_length(preview, self._max_moves)  # noqa: E731
-        trips = [step for step in self._parse(text).steps if isinstance(step, Trip)] or [Trip()]
-        directions = Follow(tidied(text), avoid=trips[-1].avoid, within=trips[-1].within)
+        last = next((step for step in reversed(self._parse(text).steps) if isinstance(step, Trip)), Trip())
+        directions = Follow(tidied(text), avoid=last.avoid, within=last.within)
         self._question, plan = None, Rehearsal(self.navigator, start, {}, check).run(Task(steps=(directions,)))
         if not plan.refusal and math.dist(plan.path[-1], lesson.path[-1]) > SAME_SPOT:
             plan.refusal = NoRouteError("the map has no route for these words to where they were taught to lead")
