@@ -87,7 +87,7 @@ def outcome_of(
     def region(key: str, reach: float) -> shapely.Geometry:
         return shapes[key].buffer(-_WALL if key in rooms else reach)
 
-    if path is None:
+    if not path:
         return "refused" if order.end else "right"
     line = shapely.LineString([*path, path[-1]])
     if not order.end:

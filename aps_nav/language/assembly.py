@@ -12,6 +12,7 @@ from aps_nav.language import moves
 from aps_nav.language.amounts import command_words
 from aps_nav.language.labels import ASIDE, DIRECTIONS, PLACES, RoleSpan
 from aps_nav.language.lengths import metres_in_all
+from aps_nav.language.pieces import GOING
 from aps_nav.language.qualifying import Qualified, qualified
 from aps_nav.language.task import (
     MAX_STEPS,
@@ -42,6 +43,7 @@ _HEDGE = re.compile(r"\b(not|never|avoid\w*|without|except|unless|if|until|\w+n'
 _TOWARDS = re.compile(r"toward|closer|nearer|direction|approach", re.IGNORECASE)
 _TRAILING = re.compile(r"(\W|\b(and|then|after that|finally|afterwards)\b)+$", re.IGNORECASE)
 _DURATION = re.compile(r"\b(\d+|few|couple|of|several|a) (secs?|seconds|mins?|minutes?|hours?)\b")
+_SETS_OFF = re.compile(rf"\b({GOING})", re.IGNORECASE)
 _GOES_ON = re.compile(r"\b(turn|left|right|go|walk|drive|move|head|pass)\b", re.IGNORECASE)
 
 
@@ -69,6 +71,8 @@ def assemble(act: str, text: str, spans: Sequence[RoleSpan], names: Sequence[tup
             one for one in FLOOR.finditer(text) if not any(s.start < one.end() and one.start() < s.end for s in spans)
         )
         left_out += [floor[0] for floor in floors]
+    if act == DIRECTIONS and not phrases and not _SETS_OFF.search(text):
+        steps = []  # directions name a place, or say to go
     kind = "unclear" if not steps else "order" if act == DIRECTIONS else act
     return Task(cast(Act, kind), tuple(_constrained(steps, phrases)), chores, tuple(left_out), words=words)
 

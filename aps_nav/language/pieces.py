@@ -8,9 +8,9 @@ LONG = 55  # tokens: a text with more is parted
 PIECE = 24  # and a piece then ends at the first full stop after so many
 
 _LEAST = 4  # tokens in a piece
-_MOVING = "go|walk|head|turn|move|continue|exit|leave|enter|proceed|take|come|return|drive|pass|cross|climb"
+GOING = "go|walk|head|turn|move|continue|exit|leave|enter|proceed|take|come|return|drive|pass|cross|climb"
 # A route need not be direct where it goes on after a halt, or turns back.
-_HALT = re.compile(rf"\b(stop|wait|stand)\b[^.]*? (\.|, then|and then|then)( then| next| now)?( ,)? (?=({_MOVING})\b)")
+_HALT = re.compile(rf"\b(stop|wait|stand)\b[^.]*? (\.|, then|and then|then)( then| next| now)?( ,)? (?=({GOING})\b)")
 _RETURN = re.compile(r" (\.|,|and|then) (?=turn (around|back)|(come|go|walk|head|drive) back|return\b)")
 _BREAKS = (".", "then", ",", "and")  # the best first
 

@@ -77,7 +77,7 @@ def start_at(site, x, y, yaw):
         ("I need you in the lab.", HALL, "lab", "", ""),
         ("Take this from the gym to Bob's desk.", HALL, "desk", "gym", ""),
         ("Go to the chair next to the window.", HALL, "chair", "", ""),
-        ("Bob needs you at his desk.", HALL, "desk", "", ""),
+        ("Bob is waiting, so go to his desk.", HALL, "desk", "", ""),
         ("Your next stop is the uh the print- the printer.", HALL, "printer", "", ""),
         ("Go to the larger office.", HALL, "east", "", ""),
         ("Go to the office without the piano.", KITCHEN, "west", "", ""),
