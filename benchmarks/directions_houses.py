@@ -1,4 +1,4 @@
-"""Which planner does better on a given map, by the length of the clause planner's route.
+"""LEARCH alone against the default planner on a given map, by the length of the route.
 
 The maps are simulated houses with their rooms and furniture as tags, and the directions are the house's own.
 """
