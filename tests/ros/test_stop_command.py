@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
@@ -96,11 +97,17 @@ def discovery_server():
             server.terminate()
 
 
-def test_under_a_discovery_server_a_pose_topic_is_found_and_so_is_the_stack_from_a_plain_shell(monkeypatch):
+def test_under_a_discovery_server_a_pose_topic_is_found_and_so_is_the_stack_from_a_plain_shell():
+    """In a process of its own: one that has been a server's client no longer finds nodes without a server."""
+    script = f"import runpy; runpy.run_path({__file__!r})[{meet_under_a_discovery_server.__name__!r}]()"
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[1], check=True)
+
+
+def meet_under_a_discovery_server():
     namespace, plain = new_namespace(), dict(os.environ, RMW_IMPLEMENTATION=get_rmw_implementation_identifier())
     with discovery_server() as address:
-        monkeypatch.setenv("ROS_DISCOVERY_SERVER", address)
-        monkeypatch.setenv("ROS_SUPER_CLIENT", "False")  # as a TurtleBot 4 sets it where there is no terminal
+        os.environ["ROS_DISCOVERY_SERVER"] = address
+        os.environ["ROS_SUPER_CLIENT"] = "False"  # as a TurtleBot 4 sets it where there is no terminal
         with driver(namespace) as (_, probe, await_permit):
             odometry = probe.node.create_publisher(Odometry, "odom", 10)
             reports = probe.record(DiagnosticArray, "/diagnostics", 10)
