@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult as Outcome
 from aps_nav.ros.navigator import logbook
 from aps_nav.ros.navigator.logbook import Logbook
@@ -55,7 +56,10 @@ def test_a_name_with_markup_and_shell_characters_stays_text(stack, probe, tmp_pa
     name = "<b>Lab</b> $(touch pwned); `id` [/red] %s"
     succeeds("place", "add", name, "--at", 2, 2, namespace=probe.namespace)
     assert name in succeeds("place", "list", namespace=probe.namespace).stdout
-    assert not probe.say(f"Go to {name}").error_code and probe.where() == "1_1"
+    assert "$(touch pwned); `id` [/red] %s" in probe.say(f"Go to {name}").understood[0]
+    task = json.dumps({"steps": [{"do": "go", "goal": {"phrase": name}}]})
+    goal = probe.send_goal(FollowInstruction, "follow_instruction", task=task)
+    assert not probe.finish(goal.get_result_async()).result.outcome.error_code and probe.where() == "1_1"
     assert not list(tmp_path.iterdir()) and not (Path(stack[0].nodes()["navigator"].cwd()) / "pwned").exists()
 
 

@@ -67,7 +67,7 @@ def main(folder, outage):
             line = command_line("say", "Turn left.", namespace=robot.namespace)
             assert b"arrived" in subprocess.check_output([*there, *line], timeout=PATIENCE)
 
-            probe.publish("Turn around, " * 8 + "and turn left.")
+            probe.publish("Turn left 360 degrees, then turn right 360 degrees, then turn left 360 degrees.")
             probe.phase("navigating")
             drop_link(probe, truth, there, 0)
             assert probe.results[-1].error_code == Outcome.HALTED
