@@ -63,6 +63,13 @@ def views_by_area(vision: Vision, locator: Locator, plan: FloorPlan) -> dict[int
     return views
 
 
+def views_from(logits: Sequence[np.ndarray | None], has_walls: bool) -> RoomViews:
+    """A room as its viewpoints judge it. Within walls those that show nothing count too, lest one in a door decide."""
+    shown = [one for one in logits if one is not None]
+    blank = [np.zeros(len(ROOM_KINDS))] * (len(logits) - len(shown)) if shown and has_walls else []
+    return RoomViews([log_softmax(one) for one in (*shown, *blank)])
+
+
 def kind_of_room(views: RoomViews, things: Sequence[Entity], is_corridor: bool) -> tuple[str, float]:
     """A room's kind and its probability. Where there are parts, their own log-odds stand for what the camera saw."""
     told = [thing for thing in things if thing.sort == "place" or not thing.viewpoints or not views.peaks]

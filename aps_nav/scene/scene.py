@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 import shapely
-from scipy.special import expit, log_softmax
+from scipy.special import expit
 
 from aps_nav.errors import ApsError, describe
 from aps_nav.geometry import Point
@@ -210,11 +210,8 @@ class Scene:
         if self.vision and self.site.grid is not None:
             views = kinds.views_by_area(self.vision, self.locator, plan)
         else:  # with no walls to go by, a part may show the next room
-            beliefs = {area: map(self._room_logits, names) for area, names in inside.items()}
-            views = {
-                area: kinds.RoomViews([log_softmax(one) for one in own if one is not None])
-                for area, own in beliefs.items()
-            }
+            has_walls = self.site.grid is not None
+            views = {area: kinds.views_from([*map(self._room_logits, own)], has_walls) for area, own in inside.items()}
         rooms = []
         for area in plan.areas:
             kind, probability = kinds.kind_of_room(

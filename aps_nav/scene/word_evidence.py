@@ -85,8 +85,12 @@ class WordEvidence:
         ]
 
     def room_logits(self, viewpoint: str) -> np.ndarray | None:
-        """(kinds of room,) for where a viewpoint stands; None if nothing there points to any."""
-        if not (seen := self._seen.get(viewpoint)) or not seen.words:
+        """(kinds of room,) for where a viewpoint stands; None if nothing there points to any.
+
+        Fusion spreads evidence through doors, so where a grid shows the walls only a viewpoint's own counts.
+        """
+        seen = (self._seen if self._site.grid is None else self._site.observations).get(viewpoint)
+        if not seen or not seen.words:
             return None
         strengths = np.array([_strength(seen, _query_for(CONCEPTS[kind])) for kind in ROOM_KINDS])
         return _SHARPNESS * np.log(strengths + _FAINT) if strengths.any() else None

@@ -116,8 +116,7 @@ def test_what_a_new_user_types_does_what_it_says(furnished, backbone, tmp_path):
         after("Go to the mailroom.")
         assert math.dist(truth.pose[:2], mail_room[:2]) < 0.15 and truth.collisions == 0
 
-        kitchen = next(room.name for room in probe.call(GetMap, "get_map").rooms if room.name.startswith("kitchen"))
-        renamed = succeeds("correct", "rename-room", kitchen, "galley", namespace=probe.namespace)
+        renamed = succeeds("correct", "rename-room", "kitchen", "galley", namespace=probe.namespace)
         assert "is now 'galley'" in renamed.stdout
         assert "galley" in [room.name for room in probe.call(GetMap, "get_map").rooms]
         assert (
