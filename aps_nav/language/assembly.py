@@ -59,22 +59,27 @@ def assemble(act: str, text: str, spans: Sequence[RoleSpan], names: Sequence[tup
     if len(steps) > MAX_STEPS:
         raise InstructionError(f"the instruction has {len(steps)} steps; the limit is {MAX_STEPS}")
     chores = tuple(one.text for one in phrases[-2 * (act == DIRECTIONS) :] if one.role == "chore")
-    left_out = (
-        [] if act == DIRECTIONS else [name for one in phrases if one.role == ASIDE for name in one.reference.phrases()]
-    )
-    if act != DIRECTIONS:
-        left_out += [text[a:b] for a, b in names if not any(one.start < b and a < one.end for one in spans)]
-        if not {"avoid", "without", ASIDE} & {one.role for one in spans}:
-            hedges = (one for one in _HEDGE.finditer(text) if not any(s.start <= one.start() < s.end for s in spans))
-            left_out += [re.split("[,.;!?]", text[hedge.start() :])[0] for hedge in hedges]
-        floors = (
-            one for one in FLOOR.finditer(text) if not any(s.start < one.end() and one.start() < s.end for s in spans)
-        )
-        left_out += [floor[0] for floor in floors]
+    left_out = () if act == DIRECTIONS else _left_out(text, spans, phrases, names)
     if act == DIRECTIONS and not phrases and not _SETS_OFF.search(text):
         steps = []  # directions name a place, or say to go
     kind = "unclear" if not steps else "order" if act == DIRECTIONS else act
-    return Task(cast(Act, kind), tuple(_constrained(steps, phrases)), chores, tuple(left_out), words=words)
+    return Task(cast(Act, kind), tuple(_constrained(steps, phrases)), chores, left_out, words=words)
+
+
+def _left_out(
+    text: str, spans: Sequence[RoleSpan], phrases: Sequence[Qualified], names: Sequence[tuple[int, int]]
+) -> tuple[str, ...]:
+    """Places that are only mentioned; and the names, hedges and floors that lie in no span."""
+
+    def is_outside(start: int, end: int) -> bool:
+        return not any(span.start < end and start < span.end for span in spans)
+
+    left_out = [name for one in phrases if one.role == ASIDE for name in one.reference.phrases()]
+    left_out += [text[start:end] for start, end in names if is_outside(start, end)]
+    if not {"avoid", "without", ASIDE} & {one.role for one in spans}:
+        hedges = (hedge.start() for hedge in _HEDGE.finditer(text))
+        left_out += [re.split("[,.;!?]", text[start:])[0] for start in hedges if is_outside(start, start + 1)]
+    return (*left_out, *(floor[0] for floor in FLOOR.finditer(text) if is_outside(*floor.span())))
 
 
 def _directions(words: str, phrases: Sequence[Qualified], text: str) -> list[Step]:
