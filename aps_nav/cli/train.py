@@ -22,6 +22,7 @@ def train(
     out: Annotated[Path, Option(metavar="DIR", help="The run's folder. Name it again to resume.")],
     episodes: Annotated[Path | None, Option(metavar="FILE", help="Else R2R_train.json in the data folder.")] = None,
     goals: Annotated[Path | None, Option(metavar="FILE", help="Commands that name a goal, such as REVERIE's.")] = None,
+    long: Annotated[Path | None, Option(metavar="FILE", help="Long directions, such as RxR's.")] = None,
     encoder: Annotated[str, Option(metavar="NAME", help="A text encoder's hub name or folder, for word vectors.")] = "",
     glove: Annotated[Path | None, Option(metavar="FILE", help="Or GloVe vectors; else words start at random.")] = None,
     features: Features = None,
@@ -58,14 +59,15 @@ def train(
         policy_named(settings.navigator)
         kept, held = set_aside(read_episodes(episodes or data / "R2R_train.json"), settings.hold_out)
         with ranks.taking_turns():
-            commands, store = read_episodes(goals) if goals else [], open_features(features) if features else None
-        corpus = load_corpus(data, kept, commands, store, settings, chosen)
+            commands, lengthy = (read_episodes(path) if path else [] for path in (goals, long))
+            store = open_features(features) if features else None
+        corpus = load_corpus(data, kept, commands, store, settings, chosen, lengthy)
         if not ranks.is_first:  # it is sent the first one's weights, with their word vectors
             deque(train_in(out, Trainer(corpus, settings, {}, ranks=ranks)), maxlen=0)
             return
 
         scans, words = by_scan(held), corpus.config.vocabulary[len(SPECIAL_WORDS) :]
-        buildings = read_held(data, [*held, *(command for command in commands if command.scan in scans)], store)
+        buildings = read_held(data, [*held, *(one for one in (*commands, *lengthy) if one.scan in scans)], store)
         vectors = read_glove(glove, set(words)) if glove else encode_words(encoder, words) if encoder else {}
         trainer = Trainer(corpus, settings, vectors, ranks=ranks)
         note(f"training on {ranks.describe(chosen)}: {len(kept)} instructions, with {corpus.config.senses.kind}")

@@ -47,7 +47,7 @@ class Aligner(nn.Module):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        sizes = config.sizes
+        sizes, self.stride = config.sizes, config.sizes.stride
         self.words = WordEmbedding(config)
         self.reader = BiLstm(sizes.word, sizes.hidden)
         self.ponder = nn.Linear(sizes.hidden + sizes.word, sizes.hidden)

@@ -8,6 +8,7 @@ from typing import Any, cast
 import msgspec
 import safetensors.torch
 import torch
+from msgspec.structs import replace
 from safetensors import SafetensorError
 from torch import nn
 
@@ -15,11 +16,12 @@ from aps_nav.errors import ApsError
 from aps_nav.files import read_bytes, read_json, reading, replacing, write_json
 from aps_nav.models.aligner import Aligner
 from aps_nav.models.config import Calibration, ModelConfig
+from aps_nav.models.migration import upgraded
 from aps_nav.models.policies import policy_named
 from aps_nav.models.sampler import Sampler
 from aps_nav.models.speaker import Speaker
 
-FORMAT_VERSION = 2
+FORMAT_VERSION, _OLDEST_VERSION = 3, 2
 SHIPPED = Path(__file__).parents[1] / "weights"
 
 WEIGHTS_NAME, CONFIG_NAME = "weights.safetensors", "config.json"
@@ -70,9 +72,12 @@ def load_models(folder: Path | None = None) -> Models:
     if not (folder / CONFIG_NAME).is_file():
         raise ApsError(f"{folder} holds no trained weights (no {CONFIG_NAME}); make some with `aps-nav train`")
     version = read_json(folder / CONFIG_NAME, _Header, "weights config").format_version
-    if version != FORMAT_VERSION:
-        raise ApsError(f"the weights in {folder} have format {version}; this release reads {FORMAT_VERSION}")
+    if not _OLDEST_VERSION <= version <= FORMAT_VERSION:
+        known = f"{_OLDEST_VERSION} to {FORMAT_VERSION}"
+        raise ApsError(f"the weights in {folder} have format {version}; this release reads {known}")
     manifest = read_json(folder / CONFIG_NAME, _Manifest, "weights config")
+    if version == _OLDEST_VERSION:
+        manifest.model = replace(manifest.model, sizes=replace(manifest.model.sizes, stride=0))
     with reading(folder / CONFIG_NAME, "weights config", KeyError, RuntimeError), torch.random.fork_rng([]):
         models = Models(manifest.model)
     if untrained := [name for name in models.updates if manifest.updates.get(name, 0) <= 0]:
@@ -95,6 +100,6 @@ def dump_state(module: nn.Module) -> bytes:
 def load_state(module: nn.Module, content: bytes, origin: str) -> None:
     """Fill a module from safetensors, refusing weights of another shape."""
     try:
-        module.load_state_dict(safetensors.torch.load(content))
+        module.load_state_dict(upgraded(safetensors.torch.load(content), module.state_dict()))
     except (SafetensorError, RuntimeError, TypeError) as error:
         raise ApsError(f"{origin} does not fit the model's config: {str(error)[:200]}") from error

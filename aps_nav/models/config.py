@@ -1,6 +1,6 @@
 """What fixes a model's shape and the meaning of its input."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -46,6 +46,7 @@ class Sizes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     view_dropout: Share = 0.2
     spoken: Positive = 400  # the speaker says this many of the commonest words, and the landmarks
     aligners: Count = 2  # with none, only the greedy planner works
+    stride: Annotated[float, msgspec.Meta(ge=0, le=10)] = 2.5  # metres between a route's steps; 0 for its viewpoints
 
     @property
     def action_size(self) -> int:

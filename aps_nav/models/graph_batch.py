@@ -13,9 +13,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from aps_nav.geometry import COLUMNS, ROWS, VIEW_ELEVATIONS, VIEW_YAWS, VIEWS, nearest_view
+from aps_nav.graphs import adjacency_matrix
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site
 from aps_nav.models.config import ObservationSpec
+from aps_nav.models.reach import reach_of
 
 NOWHERE = -1
 STOP = 0
@@ -23,6 +25,8 @@ UNSEEN = 0  # the column of `mentions` for a word that was seen nowhere
 
 # Landmarks are read per compass column. The top row mostly shows ceilings, so it counts least.
 _ROW_WEIGHTS = np.array([0.4, 0.4, 0.2], np.float32)
+_EVIDENCE = "views", "mentions", "coverage"
+_IN_CACHE = 16  # nodes at a time: a mean in half precision is ten times slower on a CPU
 _MAPPED = 0.95  # the share of the nodes that are off the frontier
 _EXIT_SHARPNESS = 12  # an edge counts by half in a view that is 20° off
 
@@ -49,17 +53,14 @@ class GraphBatch:
     neighbours: Tensor  # (N, C)
     moves: Tensor  # (N, C, 4) yaw, elevation, length and rise
     move_views: Tensor  # (N, C) the view that looks along each move
+    reach: Tensor  # (N, V, FACTS) the shape of the floor in each view's direction
 
     @classmethod
     def of_sites(
         cls, sites: Sequence[Site], senses: ObservationSpec, words: Container[str] | None = None
     ) -> "GraphBatch":
         """Tensorise what the sites know, to the given spec. Beside the landmarks, only `words` are kept, if given."""
-        names: list[str] = []
-        nodes = []
-        for site in sites:
-            nodes.append({name: len(names) + i for i, name in enumerate(sorted(site.positions))})
-            names.extend(nodes[-1])
+        names, nodes = _numbered(sites)
         owners = [(sites[number], name) for number, index in enumerate(nodes) for name in index]
         has_tags = senses.kind == "landmarks"  # a map's tags come with no features
         observations = [site.seen_from(name) if has_tags else site.observations.get(name) for site, name in owners]
@@ -87,6 +88,21 @@ class GraphBatch:
         graphs = _read_graphs(sites, self.nodes, self.views.shape[1])
         return replace(self, **{name: value.to(self.device) for name, value in graphs.items()})
 
+    def regraphed(self, sites: Sequence[Site], sources: Tensor) -> "GraphBatch":
+        """Other graphs of the same buildings. Each node is like its node among `sources` (N',), but has no evidence."""
+        names, nodes = _numbered(sites)
+        graphs = {
+            name: value.to(self.device) for name, value in _read_graphs(sites, nodes, self.views.shape[1]).items()
+        }
+        facts = {name: getattr(self, name)[sources] for name in ("site", "observed", "visited")}
+        facts |= {name: (own := getattr(self.blind, name))[0].expand(len(names), *own.shape[1:]) for name in _EVIDENCE}
+        return replace(self, names=names, nodes=nodes, **graphs, **facts)
+
+    def seen_as(self, other: "GraphBatch", sources: Tensor | None = None) -> "GraphBatch":
+        """The same graphs, with the evidence of another batch: at its nodes `sources` (N,), or at the same ones."""
+        tables = {name: getattr(other, name) for name in _EVIDENCE}
+        return replace(self, **{name: own if sources is None else own[sources] for name, own in tables.items()})
+
     def yaw_between(self, first: int, second: int) -> float:
         """The direction from one node to another."""
         x, y, _ = (self.positions[second] - self.positions[first]).tolist()
@@ -110,7 +126,7 @@ class GraphBatch:
     @cached_property
     def blind(self) -> "GraphBatch":
         """The same graphs, as a robot with no camera would know them."""
-        nothing = {name: getattr(self, name) for name in ("views", "mentions", "coverage")}
+        nothing = {name: getattr(self, name) for name in _EVIDENCE}
         return replace(self, **{name: value.new_zeros(()).expand_as(value) for name, value in nothing.items()})
 
     @cached_property
@@ -131,7 +147,8 @@ class GraphBatch:
     @cached_property
     def nearby(self) -> Tensor:
         """(N, W) the mean evidence for each word at each node and its neighbours."""
-        return self._spread(self.mentions.mean(dim=2))
+        shares = torch.full(self.mentions.shape[2:], 1 / self.mentions.shape[2], device=self.device)
+        return self._spread(torch.cat([part.float() @ shares for part in self.mentions.split(_IN_CACHE)]))
 
     @cached_property
     def surrounded(self) -> Tensor:
@@ -180,6 +197,15 @@ class GraphBatch:
         return replace(self, **moved)  # type: ignore[arg-type]
 
 
+def _numbered(sites: Sequence[Site]) -> tuple[list[str], list[dict[str, int]]]:
+    names: list[str] = []
+    nodes = []
+    for site in sites:
+        nodes.append({name: len(names) + i for i, name in enumerate(sorted(site.positions))})
+        names.extend(nodes[-1])
+    return names, nodes
+
+
 def _read_views(
     observations: Sequence[Observation | None], senses: ObservationSpec, columns: dict[str, int]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -211,11 +237,16 @@ def _read_graphs(sites: Sequence[Site], nodes: Sequence[dict[str, int]], views: 
     positions = np.array([site.positions[name] for site, index in zip(sites, nodes, strict=True) for name in index])
     neighbours = _neighbour_table(sites, nodes)
     moves = _move_geometry(positions, neighbours)
+    reaches = [
+        reach_of(adjacency_matrix(site.graph, list(index)), positions[list(index.values())])
+        for site, index in zip(sites, nodes, strict=True)
+    ]
     return {
         "positions": torch.from_numpy(positions - positions[0]).float(),  # a map's origin may be far away
         "neighbours": torch.from_numpy(neighbours),
         "moves": torch.from_numpy(moves).float(),
         "move_views": torch.from_numpy(nearest_view(moves[..., 0], moves[..., 1]) % views),
+        "reach": torch.from_numpy(np.concatenate(reaches)).repeat(1, views // COLUMNS, 1),
     }
 
 

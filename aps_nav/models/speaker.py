@@ -8,8 +8,8 @@ from aps_nav.language.kinds import names_only_a_goal
 from aps_nav.language.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from aps_nav.models.config import ModelConfig
 from aps_nav.models.dropout import Dropout
-from aps_nav.models.graph_batch import NOWHERE
 from aps_nav.models.layers import BiLstm, Lstm, landmark_tokens, sample
+from aps_nav.models.resampling import resampled
 from aps_nav.models.step_features import GLANCES, StepEncoder, StepFeatures, WordEmbedding
 from aps_nav.models.syncs import can_end
 from aps_nav.models.tree import Tree, align
@@ -35,7 +35,7 @@ class Speaker(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         sizes, self._vocabulary = config.sizes, Vocabulary(config.vocabulary)
-        landmarks = landmark_tokens(config).tolist()
+        landmarks, self._stride = landmark_tokens(config).tolist(), sizes.stride
         spoken = list(dict.fromkeys([*landmarks, *range(min(sizes.spoken, len(config.vocabulary)))]))
         classes = torch.full((len(config.vocabulary),), spoken.index(UNKNOWN))
         classes[spoken] = torch.arange(len(spoken))
@@ -58,10 +58,15 @@ class Speaker(nn.Module):
 
     def forward(self, walk: PanoramicEnv, paths: Tensor, tokens: Tensor) -> Tensor:
         """(B,) the negative log-likelihood of `tokens` (B, L), or of one row for all, given `paths` (B, T)."""
-        return self.judge(Tree.of_paths(walk, paths), tokens)[0]
+        return self.judge(self.steps_of(walk, paths), tokens)[0]
+
+    def steps_of(self, walk: PanoramicEnv, paths: Tensor) -> Tree:
+        """The `paths` (B, T), in the steps that it speaks of."""
+        tree = Tree.of_paths(walk, paths)
+        return resampled(tree, tree.lasts, self._stride)[0]
 
     def judge(self, tree: Tree, tokens: Tensor, probe: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The same for a tree of single paths, and the glances of its steps.
+        """The same for a tree from `steps_of`, and the glances of its steps.
 
         The gradient at a `probe` (n, L) of zeros is minus the chance that each token is about each step.
         """
@@ -88,13 +93,13 @@ class Speaker(nn.Module):
     @torch.no_grad()
     def describe(self, walk: PanoramicEnv, paths: Tensor, temperature: float) -> Tensor:
         """(B, L) an instruction for each path. A temperature of 0 takes the likeliest words."""
-        tree = Tree.of_paths(walk, paths)
+        tree = self.steps_of(walk, paths)
         steps, sights, last, _ = self._encode(tree)
         token, ended = torch.full_like(walk.node, START), torch.zeros_like(walk.stopped)
         belief, echoes = (tree.depths == 0).float(), torch.zeros(len(steps), 1, GLANCES, device=steps.device)
         memory, tokens = None, []
         unsaid, end = self.classes[[PAD, UNKNOWN, START]], self.classes[END, None]
-        for place in range(LEAST_TOKENS + TOKENS_A_STEP * int((paths != NOWHERE).sum(dim=1).max())):
+        for place in range(LEAST_TOKENS + TOKENS_A_STEP * len(tree.levels)):
             read, memory = self.reader(self.words(token[:, None]), memory)
             state, grammar = self.state(read)[tree.walkers], self.grammar(read)[tree.walkers]
             logits, moving = self._predict(state, grammar, steps[:, None], sights, echoes)

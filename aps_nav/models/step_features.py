@@ -21,7 +21,8 @@ GLANCES = 6
 ROOM_TYPES = 32  # at most
 
 _SIDES = 4
-_GEOMETRY = 47
+_GEOMETRY = 71
+_TRIP = 10.0  # metres
 _STOREY = 3.0  # metres
 _TUNED_WORDS = 600  # the commonest words learn a correction to their vectors
 
@@ -49,13 +50,13 @@ class StepFeatures:
 
         turn, bend, swing = ((yaws - yaws[earlier]) * hand for earlier in (parents, parents[parents], tree.walkers))
         angles = torch.stack([turn, 2 * turn, 3 * turn, bend, 2 * bend, swing], dim=1)
-        rise = tree.offsets[:, 2]
+        rise, gone = tree.offsets[:, 2], tree.points - tree.points[tree.walkers]
         facts = [
             (turn + math.pi) % math.tau / math.pi - 1,
             tree.offsets.norm(dim=1) / TYPICAL_LENGTH,
             (3 * rise).tanh(),
             (3 * rise).tanh().abs(),
-            (world.positions[nodes, 2] - world.positions[nodes[tree.walkers], 2]) / _STOREY,
+            gone[:, 2] / _STOREY,
             *(world.storeys[nodes].T * tree.surrounded / _STOREY),
             world.degrees[nodes] * seen / TYPICAL_DEGREE,
             world.coverage[nodes[tree.walkers]],
@@ -68,7 +69,12 @@ class StepFeatures:
         ]
         ratios = torch.stack([fact.float() for fact in facts], dim=1).clamp(-MAX_RATIO, MAX_RATIO)
         exits = _pool(weights, world.exits[nodes], world.exits[nodes[parents]]).flatten(1)
-        return cls(tree, weights, torch.cat([angles.sin(), angles.cos(), ratios, 2 * exits], dim=1))
+        reach = _pool(weights, world.reach[nodes], world.reach[nodes[parents]]).flatten(1) * tree.surrounded[:, None]
+        aside = (torch.atan2(gone[:, 1], gone[:, 0]) - yaws[tree.walkers]) * hand
+        direct = gone.norm(dim=1)
+        trip = torch.stack([tree.lengths, tree.lengths - direct, direct * aside.cos(), direct * aside.sin()], dim=1)
+        parts = angles.sin(), angles.cos(), ratios, 2 * exits, 2 * reach, 2 * (trip / _TRIP / 2).tanh()
+        return cls(tree, weights, torch.cat(parts, dim=1))
 
     def glance(self, views: Tensor, surroundings: Tensor) -> Tensor:
         """(n, GLANCES, X) from each step's `views` (n, V, X) and `surroundings` (n, X)."""

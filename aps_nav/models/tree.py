@@ -30,6 +30,7 @@ class Tree:
     levels: list[int]  # the number of steps at each depth
     seen: Tensor  # (n,) bool: the node is no frontier, beyond which the map knows nothing
     surrounded: Tensor  # (n,) bool: its site is mapped all round
+    points: Tensor  # (n, 3) where each step is
 
     @classmethod
     def grow(cls, start: PanoramicEnv, predecessors: Predecessors, prune: Pruner | None = None) -> "Tree":
@@ -58,14 +59,19 @@ class Tree:
         numbers = present.flatten().cumsum(0).view_as(present) - 1
         depths, walkers = present.nonzero(as_tuple=True)
         nodes, parents = paths[walkers, depths], numbers[(depths - 1).clamp_min(0), walkers]
-        world, levels = start.world, depths.bincount().tolist()
-        return cls(start, walkers, nodes, parents, levels, world.charted[nodes], world.surrounded[nodes])
+        return cls._at_nodes(start, walkers, nodes, parents, depths.bincount().tolist())
 
     @classmethod
     def _of_levels(cls, start: PanoramicEnv, levels: list[tuple[Tensor, Tensor, Tensor]]) -> "Tree":
         walkers, nodes, parents = map(torch.cat, zip(*levels, strict=True))
-        world, sizes = start.world, [len(level[0]) for level in levels]
-        return cls(start, walkers, nodes, parents, sizes, world.charted[nodes], world.surrounded[nodes])
+        return cls._at_nodes(start, walkers, nodes, parents, [len(level[0]) for level in levels])
+
+    @classmethod
+    def _at_nodes(
+        cls, start: PanoramicEnv, walkers: Tensor, nodes: Tensor, parents: Tensor, levels: list[int]
+    ) -> "Tree":
+        facts = (table[nodes] for table in (start.world.charted, start.world.surrounded, start.world.positions))
+        return cls(start, walkers, nodes, parents, levels, *facts)
 
     @property
     def world(self) -> GraphBatch:
@@ -80,8 +86,13 @@ class Tree:
     @cached_property
     def offsets(self) -> Tensor:
         """(n, 3) the move that leads to each step."""
-        positions = self.world.positions[self.nodes]
-        return positions - positions[self.parents]
+        return self.points - self.points[self.parents]
+
+    @cached_property
+    def lasts(self) -> Tensor:
+        """(B,) each walker's deepest step, which for a single path is its end."""
+        steps = torch.arange(len(self.nodes), device=self.nodes.device)
+        return steps[: self.levels[0]].scatter_reduce(0, self.walkers, steps, "amax")
 
     @cached_property
     def lengths(self) -> Tensor:

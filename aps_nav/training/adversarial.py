@@ -10,9 +10,9 @@ from torch import Tensor
 from aps_nav.models.ranks import ALONE, Ranks
 from aps_nav.models.sampler import MAX_MOVES, MIN_MOVES, count_moves
 from aps_nav.models.walk import PanoramicEnv
-from aps_nav.training.corpus import Layout
 from aps_nav.training.examples import Examples, path_ends, random_starts
 from aps_nav.training.imitation import Losses
+from aps_nav.training.layouts import Layout
 
 # From walkers and the moves wanted (B,): paths (B, T), of which only the ends count, and their log-probabilities.
 Proposer = Callable[[PanoramicEnv, Tensor], tuple[Tensor, Tensor]]

@@ -2,10 +2,12 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -22,7 +24,9 @@ from aps_nav.mapping.site import Site
 from aps_nav.models.config import ModelConfig, ObservationSpec
 from aps_nav.models.graph_batch import GraphBatch
 from aps_nav.models.step_features import ROOM_TYPES
-from aps_nav.training.examples import Examples
+from aps_nav.training.examples import MAX_LONG_TOKENS, Examples
+from aps_nav.training.layouts import Layout, respaced_layout
+from aps_nav.training.respacing import Footprint
 from aps_nav.training.settings import Settings
 from aps_nav.training.teachers import ShortestPaths
 from aps_nav.training.thinning import thinned
@@ -37,23 +41,6 @@ _FUNCTION_WORDS = frozenset(
 
 
 @dataclass(frozen=True)
-class Layout:
-    """The buildings with one set of graphs."""
-
-    world: GraphBatch
-    shortest: ShortestPaths
-
-    def seen_as(self, other: GraphBatch) -> "Layout":
-        """The same graphs, with another `GraphBatch`'s evidence."""
-        world = replace(self.world, views=other.views, mentions=other.mentions, coverage=other.coverage)
-        return replace(self, world=world)
-
-    def straighten(self, examples: Examples) -> Examples:
-        """The examples, each along these graphs' shortest path between its ends."""
-        return replace(examples, paths=self.shortest.straighten(examples.paths))
-
-
-@dataclass(frozen=True)
 class Corpus:
     """Human examples in fully known buildings."""
 
@@ -62,6 +49,8 @@ class Corpus:
     examples: Examples  # directions, as in R2R
     goals: Examples | None  # commands that name a goal, as in REVERIE
     rooms: Tensor  # (N,) each node's kind of room, or NO_ROOM
+    long: Examples | None = None  # long directions, as in RxR, of which only the ends need be known
+    respaced: Callable[[int], Layout] | None = None  # the layout of that number, with other viewpoints
 
     @property
     def world(self) -> GraphBatch:
@@ -85,14 +74,15 @@ def load_corpus(
     features: FeatureStore | None,
     settings: Settings,
     device: torch.device,
+    long: Sequence[Episode] = (),
 ) -> Corpus:
-    """Read the episodes' buildings, observed through `features` or else captions. `goals` elsewhere are left out."""
+    """Read the episodes' buildings, observed through `features` or else captions. Texts elsewhere are left out."""
     sites = {scan: read_building(data, scan, features) for scan in sorted(by_scan(episodes))}
-    goals = [goal for goal in goals if goal.scan in sites and len(goal.path) > 1]
-    for episode in (*episodes, *goals):
+    goals, long = ([one for one in each if one.scan in sites and len(one.path) > 1] for each in (goals, long))
+    for episode in (*episodes, *goals, *long):
         _check_path(episode, sites[episode.scan])
     senses = ObservationSpec("features", features.channels, backbone=features.backbone) if features else None
-    return lay_out(sites, episodes, goals, read_rooms(data), senses, settings, device)
+    return lay_out(sites, episodes, goals, read_rooms(data), senses, settings, device, long)
 
 
 def lay_out(
@@ -103,9 +93,10 @@ def lay_out(
     senses: ObservationSpec | None,
     settings: Settings,
     device: torch.device,
+    long: Sequence[Episode] = (),
 ) -> Corpus:
     """Tensorise observed `sites`, with any `labels` of their rooms. Without `senses`, landmarks are chosen."""
-    vocabulary = Vocabulary.of_texts((each.instruction for each in (*episodes, *goals)), settings.min_word_count)
+    vocabulary = Vocabulary.of_texts((each.instruction for each in (*episodes, *goals, *long)), settings.min_word_count)
     buildings = list(sites.values())
     if senses is None:
         landmarks = _choose_landmarks(buildings, vocabulary, settings.landmark_words)
@@ -116,12 +107,20 @@ def lay_out(
         thin = [thinned(building, chance) for building in buildings]
         layouts.append(Layout(world.rewired(thin), ShortestPaths(thin, world)))
     rooms = [labels.get(scan, {}).get(name, NO_ROOM) for scan, site in sites.items() for name in sorted(site.positions)]
+    footprints = [Footprint(building) for building in buildings] if settings.respaced else []
+
+    @cache
+    def respaced(number: int) -> Layout:
+        return respaced_layout(footprints, world, np.random.default_rng([settings.seed, number]))
+
     return Corpus(
         ModelConfig(senses, settings.sizes, vocabulary.words),
         layouts,
         Examples.of_episodes(episodes, world, list(sites), vocabulary),
         Examples.of_episodes(goals, world, list(sites), vocabulary) if goals else None,
         torch.tensor(rooms, device=device).clamp_max(ROOM_TYPES - 1),
+        Examples.of_episodes(long, world, list(sites), vocabulary, MAX_LONG_TOKENS) if long else None,
+        respaced if footprints else None,
     )
 
 

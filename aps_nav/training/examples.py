@@ -15,7 +15,7 @@ from aps_nav.models.graph_batch import NOWHERE, GraphBatch
 from aps_nav.models.sampler import count_moves
 from aps_nav.models.walk import PanoramicEnv
 
-MAX_TRAINING_TOKENS = 80
+MAX_TRAINING_TOKENS, MAX_LONG_TOKENS = 80, 256
 
 _LENGTH_CLASSES = 4
 
@@ -30,12 +30,17 @@ class Examples:
 
     @classmethod
     def of_episodes(
-        cls, episodes: Sequence[Episode], world: GraphBatch, scans: Sequence[str], vocabulary: Vocabulary
+        cls,
+        episodes: Sequence[Episode],
+        world: GraphBatch,
+        scans: Sequence[str],
+        vocabulary: Vocabulary,
+        most_tokens: int = MAX_TRAINING_TOKENS,
     ) -> "Examples":
         """Tensorise episodes. `scans` names the sites of `world`, in order."""
         nodes = dict(zip(scans, world.nodes, strict=True))
         paths = [torch.tensor([nodes[episode.scan][name] for name in episode.path]) for episode in episodes]
-        tokens = vocabulary.encode([episode.instruction for episode in episodes])[:, :MAX_TRAINING_TOKENS]
+        tokens = vocabulary.encode([episode.instruction for episode in episodes])[:, :most_tokens]
         tokens[tokens[:, -1] != PAD, -1] = END
         return cls(
             pad_sequence(paths, batch_first=True, padding_value=NOWHERE).to(world.device),

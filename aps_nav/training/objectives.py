@@ -11,12 +11,12 @@ from aps_nav.language.vocabulary import PAD, Vocabulary
 from aps_nav.models.aligner import Aligner
 from aps_nav.models.checkpoint import Models
 from aps_nav.models.graph_batch import NOWHERE
-from aps_nav.models.tree import Tree
 from aps_nav.models.walk import PanoramicEnv
 from aps_nav.training.adversarial import AdversarialBuffer, Proposer, adversarial_round, random_paths
-from aps_nav.training.corpus import Corpus, Layout
+from aps_nav.training.corpus import Corpus
 from aps_nav.training.examples import Examples, path_ends
 from aps_nav.training.imitation import Losses, navigation_loss
+from aps_nav.training.layouts import Layout
 from aps_nav.training.ranking import ranking_loss, room_loss
 from aps_nav.training.reinforcement import reinforcement_loss
 from aps_nav.training.settings import Settings
@@ -25,7 +25,8 @@ from aps_nav.training.teachers import along
 
 # The shares of the batches that come from each kind of example. The rest are R2R's as they are.
 _SPEAKER_GOALS, _SPEAKER_JOINS = 0.25, 0.03
-_ALIGNER_GOALS, _ALIGNER_JOINS, _ALIGNER_CUTS = 0.3, 0.03, 0.1
+_ALIGNER_GOALS, _ALIGNER_JOINS, _ALIGNER_CUTS = 0.25, 0.03, 0.1
+_LONG, _LONG_COST = 0.08, 3  # long directions, for both; a batch of them is so many times smaller
 _ELSEWHERE = 0.3  # the share of the goal commands that an aligner gets from a random start
 _CUT_EXAMPLES = 3  # one example in so many is cut
 _BUILDINGS = 6  # in an aligner's batch; they share the work of embedding the views
@@ -51,16 +52,18 @@ class Objectives:
 
     def speak(self, layout: Layout) -> tuple[Tensor]:
         """The speaker, on human directions, goal commands and joined routes."""
-        examples = self._choose((self._corpus.goals, _SPEAKER_GOALS), (self._joins, _SPEAKER_JOINS))
-        batch = examples.draw(self._settings.ranking_batch)
+        others = (self._joins, _SPEAKER_JOINS), (self._corpus.long, _LONG)
+        examples = self._choose((self._corpus.goals, _SPEAKER_GOALS), *others)
+        batch = examples.draw(self._ranking_batch(examples))
         if examples is self._joins:  # they need not be shortest paths, so they keep to the true graphs
             layout = self._corpus.layouts[0]
         else:
             batch = layout.straighten(batch)
         walk, tokens = batch.varied(layout.world, self._mirror, unmapped=0)
-        tree, speaker = Tree.of_paths(walk, batch.paths), self._models.speaker
+        speaker = self._models.speaker
+        tree = speaker.steps_of(walk, batch.paths)
         losses, glances = speaker.judge(tree, tokens)
-        rooms = room_loss(speaker.surveyor, tree, glances, self._corpus.rooms)
+        rooms = room_loss(speaker.surveyor, tree, glances, layout.of_nodes(self._corpus.rooms))
         return ((losses.sum() + len(batch) * rooms) / (tokens != PAD).sum(),)
 
     def imitate_paths(self, layout: Layout) -> tuple[Tensor]:
@@ -91,15 +94,19 @@ class Objectives:
 
     def rank(self, aligner: Aligner, layout: Layout) -> tuple[Tensor]:
         """One aligner, on ranking the true route above the others from the same start."""
-        goals, world = self._corpus.goals, layout.world
-        others = (self._straight_joins, _ALIGNER_JOINS), (self._cuts, _ALIGNER_CUTS)
+        corpus, goals = self._corpus, self._corpus.goals
+        others = (self._straight_joins, _ALIGNER_JOINS), (self._cuts, _ALIGNER_CUTS), (corpus.long, _LONG)
         examples = self._choose((goals, _ALIGNER_GOALS), *others)
-        sites = world.site[examples.paths[:, 0]]
+        sites = corpus.world.site[examples.paths[:, 0]]
         chosen = sites[torch.randint(len(sites), (_BUILDINGS,))]
-        batch = examples[torch.isin(sites, chosen)].draw(self._settings.ranking_batch)
-        batch = layout.straighten(self._from_elsewhere(batch, layout) if examples is goals else batch)
-        walk, tokens = batch.varied(world, self._mirror, 0 if examples is goals else self._settings.unmapped)
-        return (ranking_loss(aligner, layout, self._corpus.rooms, walk, batch.paths, tokens, self._columns[tokens]),)
+        batch = examples[torch.isin(sites, chosen)].draw(self._ranking_batch(examples))
+        batch = layout.straighten(self._from_elsewhere(batch, corpus.layouts[0]) if examples is goals else batch)
+        walk, tokens = batch.varied(layout.world, self._mirror, 0 if examples is goals else self._settings.unmapped)
+        rooms = layout.of_nodes(corpus.rooms)
+        return (ranking_loss(aligner, layout, rooms, walk, batch.paths, tokens, self._columns[tokens]),)
+
+    def _ranking_batch(self, examples: Examples) -> int:
+        return -(-self._settings.ranking_batch // (_LONG_COST if examples is self._corpus.long else 1))
 
     def _round(self, propose: Proposer, layout: Layout) -> tuple[Tensor, Tensor]:
         describe = partial(self._models.speaker.describe, temperature=self._settings.speaker_temperature)

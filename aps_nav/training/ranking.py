@@ -9,45 +9,43 @@ from torch.nn import functional
 from aps_nav.geometry import SUCCESS_RADIUS
 from aps_nav.models.aligner import Aligner
 from aps_nav.models.graph_batch import NOWHERE
+from aps_nav.models.resampling import resampled
 from aps_nav.models.sampler import count_moves
 from aps_nav.models.step_features import StepEncoder, StepFeatures
 from aps_nav.models.tree import Tree
 from aps_nav.models.walk import PanoramicEnv
-from aps_nav.training.corpus import NO_ROOM, Layout
+from aps_nav.training.corpus import NO_ROOM
 from aps_nav.training.examples import path_ends
+from aps_nav.training.layouts import Layout
+from aps_nav.training.teachers import ShortestPaths
 
-_WIDE, _NARROW = 8.0, 2.0  # wrong routes of each depth: as far as the true one goes and a little further, and beyond
-_FURTHER, _FURTHEST = 2, 7  # moves
+_RIVALS = 32  # ends in the sample, for each example
+_FURTHER, _FURTHEST = 5.0, 16.0  # metres beyond the true route's length: up to which ends are close rivals, and any
+_CLOSE, _DISTANT = 3.0, 0.25  # how much likelier than usual an end is sampled if it is near the goal, and far beyond it
 _LEAST_TRIED = 0.4  # on a partial map, the chance that a move has been tried is from this to 1
 _ROOM_WEIGHT = 0.3
 
 
-class _Rivals:
-    """A `Pruner` that keeps the true routes and a sample of the others, and hides what a partial map would lack.
+class _Horizon:
+    """A `Pruner` that ends the routes well beyond the true one's length, and hides what a partial map would lack.
 
     A true move is as likely to have been tried as a wrong one. Else the aligner learns to trust whatever way was taken.
     """
 
-    def __init__(self, paths: Tensor, partial: Tensor) -> None:
-        self._paths = functional.pad(paths, (0, _FURTHEST + 1), value=NOWHERE)
-        self._moves = count_moves(paths)
+    def __init__(self, shortest: ShortestPaths, paths: Tensor, partial: Tensor) -> None:
+        self._shortest, self._paths = shortest, functional.pad(paths, (0, 1), value=NOWHERE)
         self._tried = 1 - (1 - _LEAST_TRIED) * torch.rand(len(paths), device=paths.device) * partial
         tried = torch.rand(paths.shape, device=paths.device) < self._tried[:, None]
-        self.reached = tried.cumprod(dim=1).sum(dim=1).minimum(self._moves)  # true moves, before the first untried
-        self.chances = torch.ones(len(paths), device=paths.device)  # (n,) that each step was in the sample
+        self.metres = shortest.distances(paths[:, 0], path_ends(paths))
+        self.reached = tried.cumprod(dim=1).sum(dim=1).minimum(count_moves(paths))  # true moves, before one untried
         self.seen = torch.ones_like(partial)  # (n,)
 
     def __call__(self, depth: int, walkers: Tensor, nodes: Tensor, parents: Tensor) -> Tensor:
-        true = self._paths[walkers, depth] == nodes
-        beyond = depth - self._moves[walkers]
-        offered = self.seen[parents] & (beyond <= _FURTHEST)
-        rivals = walkers.bincount((offered & ~true).float())[walkers] if len(walkers) else walkers
-        rate = torch.where(true, 1, (torch.where(beyond <= _FURTHER, _WIDE, _NARROW) / rivals).clamp_max(1))
-        chance = torch.rand(2, len(walkers), device=walkers.device)
-        kept = offered & (chance[0] < rate)
-        seen = torch.where(true, depth <= self.reached[walkers], chance[1] < self._tried[walkers])
-        self.chances = torch.cat([self.chances, (self.chances[parents] * rate)[kept]])
-        self.seen = torch.cat([self.seen, seen[kept]])
+        true = self._paths[walkers, min(depth, self._paths.shape[1] - 1)] == nodes
+        beyond = self._shortest.distances(nodes, self._paths[walkers, 0]) - self.metres[walkers]
+        kept = self.seen[parents] & (beyond <= _FURTHEST)
+        is_tried = torch.rand(len(walkers), device=walkers.device) < self._tried[walkers]
+        self.seen = torch.cat([self.seen, torch.where(true, depth <= self.reached[walkers], is_tried)[kept]])
         return kept
 
 
@@ -58,23 +56,28 @@ def ranking_loss(
 
     A walker that is `unmapped` has seen only a part of the tree. Its true end is where the true route leaves that part.
     """
-    shortest, rivals = layout.shortest, _Rivals(paths, walk.unmapped)
-    tree = Tree.grow(walk, shortest.predecessors(paths), rivals)
-    tree = replace(tree, seen=tree.seen & rivals.seen, surrounded=tree.surrounded & ~walk.unmapped[tree.walkers])
-    scenery = StepFeatures.of(tree)
-    scores, glances = aligner(aligner.read(tokens), scenery, scenery.matches(columns))
-    scores = scores - rivals.chances.log()  # so that the sample stands for the whole tree
+    shortest, moves = layout.shortest, count_moves(paths)
+    horizon = _Horizon(shortest, paths, walk.unmapped)
+    tree = Tree.grow(walk, shortest.predecessors(paths), horizon)
+    tree = replace(tree, seen=tree.seen & horizon.seen, surrounded=tree.surrounded & ~walk.unmapped[tree.walkers])
+    errors = shortest.distances(tree.nodes, path_ends(paths)[tree.walkers])
+    exact = tree.nodes == paths.gather(1, moves.minimum(horizon.reached + 1)[:, None])[tree.walkers, 0]
+    near = exact | ((errors < SUCCESS_RADIUS) & tree.seen & (horizon.reached >= moves)[tree.walkers])
 
-    moves = count_moves(paths)
-    target = paths.gather(1, moves.minimum(rivals.reached + 1)[:, None])[tree.walkers, 0]
-    exact = tree.nodes == target
-    close = shortest.distances(tree.nodes, path_ends(paths)[tree.walkers]) < SUCCESS_RADIUS
-    near = exact | (close & tree.seen & (rivals.reached >= moves)[tree.walkers])
+    weights = torch.where(tree.lengths > horizon.metres[tree.walkers] + _FURTHER, _DISTANT, 1)
+    weights = torch.where(errors < 2 * SUCCESS_RADIUS, _CLOSE, weights)
+    chances = torch.where(exact, 1, _RIVALS * weights / tree.walkers.bincount(weights)[tree.walkers]).clamp_max(1)
+    sample = (torch.rand_like(chances) < chances).nonzero()[:, 0]
+    even, ends = resampled(tree, sample, aligner.stride)
+    scenery = StepFeatures.of(even)
+    scores, glances = aligner(aligner.read(tokens), scenery, scenery.matches(columns))
+    scores = torch.full_like(chances, -torch.inf).index_copy(0, sample, scores[ends] - chances[sample].log())
+
     everything, *wanted = (
         tree.by_walker(scores.masked_fill(~chosen, -torch.inf), -torch.inf).logsumexp(dim=1)
         for chosen in (torch.ones_like(exact), exact, near)
     )
-    return (everything - sum(wanted) / len(wanted)).mean() + room_loss(aligner.surveyor, tree, glances, rooms)
+    return (everything - sum(wanted) / len(wanted)).mean() + room_loss(aligner.surveyor, even, glances, rooms)
 
 
 def room_loss(surveyor: StepEncoder, tree: Tree, glances: Tensor, rooms: Tensor) -> Tensor:

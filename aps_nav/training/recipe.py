@@ -7,7 +7,7 @@ from functools import partial
 from torch import Tensor
 
 from aps_nav.models.checkpoint import Models
-from aps_nav.training.corpus import Layout
+from aps_nav.training.layouts import Layout
 from aps_nav.training.objectives import Objectives
 from aps_nav.training.settings import Settings
 
@@ -21,6 +21,7 @@ class TrainingStage:
     rates: dict[str, float]
     losses: Callable[[Layout], tuple[Tensor, ...]]
     thin: float = 0.0
+    respaced: float = 0.0  # the share on other viewpoints; `thin` is a share of the rest
 
 
 def recipe(lessons: Objectives, settings: Settings, models: Models, only: Sequence[str]) -> list[TrainingStage]:
@@ -29,9 +30,10 @@ def recipe(lessons: Objectives, settings: Settings, models: Models, only: Sequen
     rate, gentle = {"follower": settings.learning_rate}, {"follower": settings.fine_tune_learning_rate}
     rival, trial = {"sampler": settings.sampler_learning_rate}, {"follower": settings.reinforcement_learning_rate}
     loop = (gentle | rival, lessons.compete) if settings.paths == "aps" else (gentle, lessons.follow_random_paths)
+    varied = thin, settings.respaced
     stages = [
         TrainingStage("follower", steps.follower, rate, lessons.follow_humans, thin / 2),  # line 6
-        TrainingStage("speaker", steps.speaker, {"speaker": brisk}, lessons.speak, thin),  # line 7
+        TrainingStage("speaker", steps.speaker, {"speaker": brisk}, lessons.speak, *varied),  # line 7
         TrainingStage("sampler", steps.sampler, {"sampler": settings.learning_rate}, lessons.imitate_paths),  # line 8
         TrainingStage("adversarial", steps.adversarial, *loop),  # lines 11 to 19
         TrainingStage("augmented", steps.augmented, rate, lessons.follow_samples, thin / 2),  # line 21
@@ -39,7 +41,7 @@ def recipe(lessons: Objectives, settings: Settings, models: Models, only: Sequen
         TrainingStage("reinforce", steps.reinforce * models.follower.IS_REINFORCED, trial, lessons.reinforce),
         *(
             TrainingStage(
-                f"aligner {i + 1}", steps.aligner, {f"aligners.{i}": brisk}, partial(lessons.rank, aligner), thin
+                f"aligner {i + 1}", steps.aligner, {f"aligners.{i}": brisk}, partial(lessons.rank, aligner), *varied
             )
             for i, aligner in enumerate(models.aligners)
         ),

@@ -22,7 +22,7 @@ from aps_nav.training.examples import Examples
 from aps_nav.training.settings import Settings
 from aps_nav.training.trainer import Trainer
 
-FORMAT_VERSION = 3
+FORMAT_VERSION, _OLDEST_VERSION = 4, 3
 
 
 def save_progress(trainer: Trainer, path: Path) -> None:
@@ -120,7 +120,9 @@ def _differences(trainer: Trainer, facts: dict, path: Path) -> str:
 def fingerprint(corpus: Corpus) -> str:
     """A digest that tells other training data from this."""
     digest = hashlib.sha256(msgspec.json.encode([corpus.config.senses, corpus.config.vocabulary]))
-    examples = [table for each in (corpus.examples, corpus.goals) if each for table in each.tables.values()]
+    examples = [
+        table for each in (corpus.examples, corpus.goals, corpus.long) if each for table in each.tables.values()
+    ]
     for tensor in (*examples, corpus.world.neighbours, corpus.world.coverage, corpus.rooms):
         digest.update(tensor.cpu().numpy().tobytes())
     return digest.hexdigest()

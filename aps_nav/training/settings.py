@@ -57,6 +57,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mirrored: Share = 0.5  # the share in which it has left and right swapped
     spoiled: bool = True  # some buildings have their landmarks thinned and falsified
     thinned: Share = 0.24  # the share of the batches that are on thinned graphs; half of that for the follower
+    respaced: Share = 0.7  # the share of the speaker's and the aligners' batches that are on other viewpoints
     speaker_temperature: Share = 0.8
     min_word_count: Positive = 2
     landmark_words: Positive = 304

@@ -12,7 +12,6 @@ from aps_nav.language.vocabulary import END, PAD, Vocabulary
 from aps_nav.models.graph_batch import NOWHERE, GraphBatch
 from aps_nav.models.precision import in_float32
 from aps_nav.models.speaker import Speaker
-from aps_nav.models.tree import Tree
 from aps_nav.training.examples import Examples
 
 _BREAKS = (".", ",", "then")
@@ -31,13 +30,14 @@ def cut(examples: Examples, world: GraphBatch, speaker: Speaker, vocabulary: Voc
     pieces: list[_Row] = []
     for rows in (examples.tokens != PAD).sum(dim=1).argsort(stable=True).split(_BATCH):
         batch = examples[rows]
-        tree = Tree.of_paths(batch.walk(world), batch.paths)
+        tree = speaker.steps_of(batch.walk(world), batch.paths)
         probe = torch.zeros(len(tree.nodes), batch.tokens.shape[1], device=world.device, requires_grad=True)
         [slope] = torch.autograd.grad(speaker.judge(tree, batch.tokens, probe)[0].sum(), probe)
-        chances, steps = (each.tolist() for each in tree.by_walker(-slope).max(dim=1))
-        for (path, yaw, tokens), chance, step in zip(_rows(batch), chances, steps, strict=True):
+        chances, steps = tree.by_walker(-slope).max(dim=1)
+        nodes = tree.by_walker(tree.nodes).gather(1, steps).tolist()
+        for (path, yaw, tokens), chance, node in zip(_rows(batch), chances.tolist(), nodes, strict=True):
             for place in range(_LEAST_TOKENS, len(tokens) - _LEAST_TOKENS):
-                at = step[place]
+                at = path.index(node[place])
                 if tokens[place] in breaks and chance[place] > _SURE and 0 < at < len(path) - 1:
                     pieces.append((path[: at + 1], yaw, tokens[:place]))
                     pieces.append((path[at:], world.yaw_between(path[at - 1], path[at]), tokens[place + 1 :]))

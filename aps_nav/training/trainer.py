@@ -16,14 +16,16 @@ from aps_nav.models.precision import mixed
 from aps_nav.models.ranks import ALONE, Ranks
 from aps_nav.models.step_features import WordEmbedding
 from aps_nav.training.adversarial import AdversarialBuffer
-from aps_nav.training.corpus import Corpus, Layout
+from aps_nav.training.corpus import Corpus
 from aps_nav.training.corruption import corrupt
+from aps_nav.training.layouts import Layout
 from aps_nav.training.learner import Learner, seed_step
 from aps_nav.training.objectives import Objectives
 from aps_nav.training.recipe import TrainingStage, recipe
 from aps_nav.training.settings import Settings
 
-_CORRUPTION_PERIOD = 80  # steps between fresh draws of the spoiled evidence
+_PERIOD = 80  # steps between fresh draws of the spoiled evidence, and of the other viewpoints
+_RESPACINGS = 12
 _WORD_SCALE = 0.5  # the spread of a word vector's entries
 
 
@@ -79,19 +81,16 @@ class Trainer:
     def run_stage(self, stage: TrainingStage, first_step: int = 0) -> Iterator[Report]:
         """One stage. It depends on the others only through the models that it reads."""
         learners = [self.learners[f"{stage.name}.{name}"] for name in stage.rates]
-        layouts: list[Layout] = [] if self.settings.spoiled else self.corpus.layouts
+        layouts: list[Layout] = []
         for step in range(first_step, stage.steps):
-            if not layouts or (self.settings.spoiled and step % _CORRUPTION_PERIOD == 0):
-                self._seed(f"{stage.name} evidence", step // _CORRUPTION_PERIOD)
-                spoiled = corrupt(self.corpus.world, self.corpus.config.senses)
-                layouts = [layout.seen_as(spoiled) for layout in self.corpus.layouts]
+            if not layouts or step % _PERIOD == 0:
+                layouts = self._layouts(stage, step // _PERIOD)
             self._seed(stage.name if self.ranks.is_first else f"{stage.name} of rank {self.ranks.rank}", step)
             self.models.eval()
             for learner in learners:
                 learner.model.train()
-            is_thin = stage.thin and torch.rand(()) < stage.thin
             with mixed(self.corpus.world.device, self.settings.precision):
-                losses = stage.losses(layouts[int(torch.randint(1, len(layouts), ())) if is_thin else 0])
+                losses = stage.losses(layouts[self._draw_layout(stage)])
             for name, learner, loss in zip(stage.rates, learners, losses, strict=True):
                 learner.descend(loss, step, self.ranks)
                 self.models.updates[name] += 1
@@ -103,6 +102,22 @@ class Trainer:
             yield Report(stage, step + 1, values[0])
         for learner in learners:
             learner.optimizer.state.clear()
+
+    def _layouts(self, stage: TrainingStage, period: int) -> list[Layout]:
+        """The corpus's, and last any with other viewpoints."""
+        corpus, layouts = self.corpus, self.corpus.layouts
+        self._seed(f"{stage.name} evidence", period)
+        seen = corrupt(corpus.world, corpus.config.senses) if self.settings.spoiled else corpus.world
+        layouts = [layout.seen_as(seen) for layout in layouts] if self.settings.spoiled else layouts
+        if stage.respaced and corpus.respaced:
+            return [*layouts, corpus.respaced(period % _RESPACINGS).seen_as(seen)]
+        return layouts
+
+    def _draw_layout(self, stage: TrainingStage) -> int:
+        if stage.respaced and torch.rand(()) < stage.respaced:
+            return -1
+        is_thin = stage.thin and torch.rand(()) < stage.thin
+        return int(torch.randint(1, len(self.corpus.layouts), ())) if is_thin else 0
 
     def _seed(self, purpose: str, number: int) -> None:
         seed_step(self.settings.seed, purpose, number)
