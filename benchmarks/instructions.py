@@ -39,7 +39,7 @@ def look_up(site: Site, phrase: str, right: set[str], starts: list[str]) -> Coun
     for start in starts:
         try:
             pose = Pose(*site.positions[start][:2])
-            [visit] = Grounder(scene_of(site), {}).actions(Go(Reference(phrase)), start, pose, None)
+            [visit] = Grounder(scene_of(site), {}, lambda *run: 0.0).actions(Go(Reference(phrase)), start, pose, None)
             outcome = "right" if visit.destination.viewpoint in right else "wrong"
         except NoRouteError:
             outcome = "refused"

@@ -1,4 +1,4 @@
-"""From a text to a `Task`. A learned model labels the words; only stops, numbers and units are read by rule."""
+"""From a text to a `Task`. A learned model labels the words; only stops, amounts and sides are read by rule."""
 
 import re
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from aps_nav.language.assembly import assemble
 from aps_nav.language.labels import ACTS, ASIDE, DIRECTIONS, NO_ROLE, PLACES, ROLES, RoleSpan, tidied
 from aps_nav.language.lexicon import MOTIONS, QUALITIES
 from aps_nav.language.network import MAX_TOKENS, MODEL_FILE, VOCABULARY_FILE, Encoding, Tokenizer, load_network
+from aps_nav.language.passings import with_passings
 from aps_nav.language.stops import halts_motion, is_stop
 from aps_nav.language.task import MOVING_ACTS, Task
 from aps_nav.language.tokens import check_instruction, tokenize
@@ -37,12 +38,13 @@ class Parser:
     def __init__(self, folder: Path) -> None:
         self._tokenizer, self._network = Tokenizer(folder / VOCABULARY_FILE), load_network(folder)
 
-    @torch.inference_mode()
     def __call__(self, text: str, names: Sequence[Bounds] = ()) -> Task:
         check_instruction(text)
-        if is_stop(text):
-            return Task("stop")
-        words = self._tokenizer(text := tidied(text), names)
+        return Task("stop") if is_stop(text) else with_passings(tidied(text), names, self._read)
+
+    @torch.inference_mode()
+    def _read(self, text: str, names: Sequence[Bounds]) -> Task:
+        words = self._tokenizer(text, names)
         if len(words.tokens) > MAX_TOKENS:
             raise InstructionError(
                 f"the instruction has {len(words.tokens)} pieces of words; the limit is {MAX_TOKENS}"

@@ -15,6 +15,7 @@ MAX_PLACES = 40  # in all the references of a task
 MAX_JSON_CHARACTERS = 20_000
 LEAST_METRES, MOST_METRES = 0.05, 100.0
 MOST_SECONDS = 3600.0
+MAX_PASSINGS, MAX_LAPS = 4, 5  # for one trip, and round one thing
 
 Act = Literal[
     "order", "correction", "answer",
@@ -22,10 +23,13 @@ Act = Literal[
 ]  # fmt: skip
 Preposition = Literal["in", "near", "between", "opposite", "with", "without", "far", "closest"]
 Selector = Literal["", "nearest", "farthest", "largest", "smallest", "other", "left", "right"]
+Way = Literal["side", "round", "far", "near", "circle", "between", "long"]
+Hand = Literal["", "left", "right"]
 Metres = Annotated[float, Meta(ge=LEAST_METRES, le=MOST_METRES)]
 Radians = Annotated[float, Meta(ge=-math.tau, le=math.tau)]
 
 PRONOUNS = ("one", "ones")  # a phrase that stands for the place before, or for one of some choices
+WALL = "wall"  # as the second of two things to go between, it is whichever is nearest to the first
 MOVING_ACTS = ("order", "correction", "answer")
 
 
@@ -71,6 +75,32 @@ class Reference(_Value, frozen=True):
                 yield from other.phrases()
 
 
+class Passing(_Value, frozen=True):
+    """A way to go by a thing, which is then on the robot's `hand`. "between" has two `things`, and "long" has none."""
+
+    way: Way
+    things: tuple[Reference, ...] = ()
+    hand: Hand = ""
+    laps: Annotated[int, Meta(ge=1, le=MAX_LAPS)] = 1  # of a circle
+
+    def __post_init__(self) -> None:
+        if len(self.things) != {"between": 2, "long": 0}.get(self.way, 1):
+            raise ValueError('"between" takes two things, "long" none, and any other way one')
+
+    def __str__(self) -> str:
+        things = " and ".join(map(str, self.things))
+        words = {
+            "side": f"past {things}",
+            "round": f"round {things}",
+            "far": f"round the far side of {things}",
+            "near": f"by the near side of {things}",
+            "circle": f"{'once' if self.laps == 1 else f'{self.laps} times'} all round {things}",
+            "between": f"between {things}",
+            "long": "the long way round",
+        }
+        return words[self.way] + f" with it on the {self.hand}" * bool(self.hand)
+
+
 class _Step(_Value, frozen=True, tag_field="do", tag=str.lower):
     pass
 
@@ -105,6 +135,7 @@ class Trip(_Step, frozen=True, kw_only=True):
     via: tuple[Reference, ...] = ()
     avoid: tuple[Reference, ...] = ()
     within: tuple[Reference, ...] = ()
+    passing: Annotated[tuple[Passing, ...], Meta(max_length=MAX_PASSINGS)] = ()
 
 
 class Go(Trip, frozen=True):
@@ -133,6 +164,14 @@ class Return(Trip, frozen=True):
     """Go to where the robot last set off."""
 
 
+class Pass(Trip, frozen=True):
+    """Go by some things as `passing` says, and stop there."""
+
+    def __post_init__(self) -> None:
+        if not self.passing or not all(one.things for one in self.passing):
+            raise ValueError("a pass needs a thing to go by")
+
+
 class Follow(Trip, frozen=True):
     """Follow directions. Their `landmarks` and `goal` are evidence, since people misname what they pass."""
 
@@ -143,7 +182,7 @@ class Follow(Trip, frozen=True):
     turns: tuple[Radians, ...] = ()  # that come before a goal which is the nth door on a side
 
 
-Step = Turn | Move | Wait | Face | Go | Approach | Leave | Return | Follow
+Step = Turn | Move | Wait | Face | Go | Approach | Leave | Return | Pass | Follow
 
 
 class Task(_Value, frozen=True, omit_defaults=False):
@@ -162,6 +201,7 @@ class Task(_Value, frozen=True, omit_defaults=False):
 def references_of(step: Step) -> list[Reference]:
     """All that a step names."""
     named = [*step.via, *step.avoid, *step.within] if isinstance(step, Trip) else []
+    named += [thing for one in step.passing for thing in one.things] if isinstance(step, Trip) else []
     goal = getattr(step, "goal", None)
     return [*named, *(step.landmarks if isinstance(step, Follow) else ()), *([goal] if goal else [])]
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from aps_nav.language.task import Approach, Face, Follow, Go, Leave, Move, Reference, Step, Task, Trip, Turn, Wait
+from aps_nav.language.task import Approach, Face, Follow, Go, Leave, Move, Pass, Reference, Step, Task, Trip, Turn, Wait
 
 
 def lines_of(task: Task) -> list[str]:
@@ -22,7 +22,9 @@ def words_of(step: Step) -> str:
     if not isinstance(step, Trip):
         return f"{_deed(step)}."
     limits = _listed("via", step.via), _listed("avoiding", step.avoid), _listed("keeping to", step.within)
-    return f"{', '.join(filter(None, (_deed(step), *limits)))}."
+    ways = " and ".join(map(str, step.passing))
+    deed = [f"Go {ways}"] if isinstance(step, Pass) else [_deed(step), ways and f"going {ways}"]
+    return f"{', '.join(filter(None, (*deed, *limits)))}."
 
 
 def _deed(step: Step) -> str:

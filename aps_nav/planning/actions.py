@@ -12,6 +12,7 @@ from aps_nav.planning.barriers import Barrier
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.imagined import Clearance
 from aps_nav.planning.navigator import Clues, Preview
+from aps_nav.planning.roadmap import Waypoint
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,14 @@ class Visit:
 
 
 @dataclass(frozen=True)
+class Trace:
+    """Keep to a course that was asked for. No other way is taken if it is blocked."""
+
+    waypoints: Sequence[Waypoint]
+    barrier: Barrier = field(default_factory=Barrier)
+
+
+@dataclass(frozen=True)
 class Navigate:
     """Let the navigator follow directions. The `preview` is its route from the pose at which they begin."""
 
@@ -57,7 +66,7 @@ class Navigate:
     preview: Preview | None = None
 
 
-Action = Turn | Move | Wait | LookAt | Visit | Navigate
+Action = Turn | Move | Wait | LookAt | Visit | Trace | Navigate
 
 
 @dataclass(frozen=True)

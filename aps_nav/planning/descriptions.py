@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from aps_nav.directions.lessons import Lessons, wording
 from aps_nav.language.assembly import FLOOR
-from aps_nav.language.task import Follow, Go, Return, Task
+from aps_nav.language.task import MAX_PASSINGS, Follow, Go, Return, Task
 from aps_nav.language.tokens import tokenize
 from aps_nav.planning.objections import LEAST_UNDERSTANDING
 from aps_nav.scene.finding import MAX_PHRASE_CHARACTERS, told_as
@@ -32,7 +32,8 @@ def as_described(task: Task, scene: Scene) -> Task:
     if not is_taught and not _needs_the_models(task, goals, scene):
         return task
     goal, avoid = (goals[-1].goal, goals[-1].avoid) if goals else (None, ())
-    directions = Follow(task.words, tuple(step.goal for step in goals[:-1]), goal, avoid=avoid)
+    ways = tuple(one for step in goals for one in step.passing)[:MAX_PASSINGS]
+    directions = Follow(task.words, tuple(step.goal for step in goals[:-1]), goal, avoid=avoid, passing=ways)
     return replace(task, act="order", steps=(directions, *back), confidence=task.act_confidence, doubt="", left_out=())
 
 
@@ -45,6 +46,6 @@ def _needs_the_models(task: Task, goals: Sequence[Go], scene: Scene) -> bool:
     if site.frontier or task.chores or not goals or task.confidence < LEAST_UNDERSTANDING or FLOOR.search(task.words):
         return True
     named = (step.goal for step in goals)
-    return any(
+    return any(step.passing for step in goals) or any(
         one.relations or one.ordinal or (noun_of(one.phrase).details and not scene.find(one.phrase)) for one in named
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from aps_nav.errors import MoveLimitError
 from aps_nav.language.task import Move, Turn, Wait
 from aps_nav.mapping.robot import Steerable
-from aps_nav.planning.actions import Action, LookAt, Navigate, Visit
+from aps_nav.planning.actions import Action, LookAt, Navigate, Trace, Visit
 from aps_nav.planning.arrival import reach_viewpoint
 from aps_nav.planning.courses import aimed
 from aps_nav.planning.navigator import Journey, Navigator, travel
@@ -43,6 +43,8 @@ class Executor:
                     self._steering.visit(destination, barrier)
                 case Visit(destination, barrier, limit) if limit:
                     self._steering.head_for(limit, destination, barrier)
+                case Trace(waypoints, barrier):
+                    self._steering.trace(waypoints, barrier)
                 case Wait(seconds):
                     yield from _wait(seconds * self._is_live)
                 case Navigate():

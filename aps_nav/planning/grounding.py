@@ -2,22 +2,30 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise, product
 
 import msgspec
 import networkx as nx
 import shapely
 
+from aps_nav.directions.terrain import is_by_camera
 from aps_nav.errors import AmbiguousError, NoRouteError
 from aps_nav.geometry import Pose
-from aps_nav.language.task import Approach, Face, Follow, Go, Leave, Reference, Return, Step, Trip
+from aps_nav.language.task import WALL, Approach, Face, Follow, Go, Leave, Pass, Passing, Reference, Return, Step, Trip
 from aps_nav.language.tokens import tokenize
-from aps_nav.planning.actions import Action, Choice, LookAt, Navigate, Visit
+from aps_nav.planning.actions import Action, Choice, LookAt, Navigate, Trace, Visit
 from aps_nav.planning.barriers import Barrier, barrier_of
+from aps_nav.planning.bending import bent, gap_to
 from aps_nav.planning.clues import clues_of
 from aps_nav.planning.destinations import Destination, destination_of, shortest_chain
+from aps_nav.planning.detours import Detour, DetourPlanner
+from aps_nav.planning.imagined import Clearance
+from aps_nav.planning.roadmap import Waypoint
 from aps_nav.scene.entities import Entity
+from aps_nav.scene.finding import told_as
 from aps_nav.scene.meanings import means, noun_of
 from aps_nav.scene.relations import extent_of, is_space
 from aps_nav.scene.resolving import resolve, why_unresolved
@@ -29,6 +37,8 @@ _AS_LIKELY = 0.08  # the probability by which a nearer match may fall short of t
 _AS_NEAR = 0.3  # metres by which a way may be longer than the shortest, and be as good
 _TOGETHER = 2.5  # metres within which two things of one room are as good as each other
 _WELL_OUT = 0.5  # metres from a room that has been left
+_ONWARD = 0.9  # what a metre after a thing that is passed counts for, beside one before it
+_PAIRED = 2.0  # and a metre between two things that are passed between
 _THEIRS = re.compile("^(her|his|their) ", re.IGNORECASE)
 
 Match = tuple[Entity, Destination]
@@ -50,7 +60,8 @@ class Grounder:
     `notes` say what the last step's phrases matched.
     """
 
-    def __init__(self, scene: Scene, chosen: Mapping[Reference, Entity], words: str = "") -> None:
+    def __init__(self, scene: Scene, chosen: Mapping[Reference, Entity], clearance: Clearance, words: str = "") -> None:
+        self._clearance = clearance
         self._scene, self._chosen, self._said = scene, chosen, set(tokenize(words))
         self.notes: list[str] = []
 
@@ -69,7 +80,52 @@ class Grounder:
         else:
             yield from self._trip(step, origin)
 
-    def _trip(self, step: Trip, origin: Destination | None) -> Iterator[Visit]:
+    def bent(self, step: Follow, route: Sequence[str], barrier: Barrier) -> list[Waypoint]:
+        """The course for directions whose route does not go by things as they say. Else it is empty."""
+        scene = self._scene
+        if scene.site.grid is None:  # with no walls for its rays to meet, a camera places things too roughly
+            rough = [one for one in step.passing if not all(told_as(scene, own.phrase) for own in one.things)]
+            self.notes += [f"not checked: going {one}, since the map has no floor and no tag for it" for one in rough]
+            step = msgspec.structs.replace(step, passing=tuple(one for one in step.passing if one not in rough))
+
+        def beside(passing: Passing, rest: Sequence[str]) -> Detour:
+            if is_by_camera(scene.site) and route[-1] in scene.site.frontier:
+                raise NoRouteError("the way is not mapped yet")
+            return self._detour(passing, lambda thing, _: min(gap_to(scene, thing, name) for name in rest))
+
+        course, notes = bent(scene, DetourPlanner(scene, barrier, self._clearance), step, route, beside)
+        self.notes += notes
+        return course
+
+    def _detour(self, passing: Passing, remoteness: Callable[[Entity, Destination], float]) -> Detour:
+        """With the least remote of the things that it may mean. Two things must be near each other too."""
+        named = [one for at, one in enumerate(passing.things) if not at or one.phrase.lower() != WALL]
+        choices = [
+            (sum(remoteness(*match) for match in own) + _PAIRED * own[0][0].gap(own[-1][0]), number, own)
+            for number, own in enumerate(product(*map(self._matches, named)))
+            if own and (len(own) == 1 or own[0][0].shape != own[1][0].shape)
+        ]
+        if not passing.things:
+            return Detour(passing)
+        if not choices or math.isinf(min(choices)[0]):
+            raise NoRouteError(f"the map has no way from here that goes {passing}; leave that out")
+        matches = min(choices)[-1]
+        for reference, (entity, _) in zip(named, matches, strict=True):
+            self.notes.append(f"{reference} is {_described(self._scene, entity)}")
+        return Detour(passing, tuple(entity for entity, _ in matches), matches[0][1].viewpoint)
+
+    def _detours(self, step: Trip, graph: nx.Graph, goals: Sequence[str]) -> list[Detour]:
+        """Each is about the things that are least out of the way, and of those the first."""
+        detours, here = [], self._here
+        onward = nx.multi_source_dijkstra_path_length(graph, goals) if goals and step.passing else {}
+        for passing in step.passing:
+            metres = nx.single_source_dijkstra_path_length(graph, here)
+            ways = {name: way + _ONWARD * onward.get(name, 0.0) for name, way in metres.items()}
+            detours.append(self._detour(passing, partial(_way_by, ways)))
+            here = detours[-1].viewpoint or here
+        return detours
+
+    def _trip(self, step: Trip, origin: Destination | None) -> Iterator[Visit | Trace]:
         references = [*step.via, *([step.goal] if isinstance(step, Go | Approach) else [])]
         stops = [self._matches(reference) for reference in references]
         site, ends = self._scene.site, [[one for _, one in matches] for matches in stops]
@@ -83,15 +139,22 @@ class Grounder:
         nearest = shortest_chain(site.graph, self._here, options) if step.within else []
         barrier = self._barrier(step, [one for own in ends for one in own if one.viewpoint in nearest])
         graph = barrier.cut(site).graph
-        if len(chain := shortest_chain(graph, self._here, options)) < len(options):
+        detours = self._detours(step, graph, options[-1] if options else [])
+        start = next((one.viewpoint for one in reversed(detours) if one.things and not step.via), self._here)
+        if len(chain := shortest_chain(graph, start, options)) < len(options):
             goal = f"to {references[-1]}" if references else "back" if isinstance(step, Return) else "away"
             raise NoRouteError(f"the map has no way from here {goal}{barrier.words}")
+        legs = [
+            (one, len(step.via) if isinstance(step, Pass) else _leg_of(one, graph, [self._here, *chain]))
+            for one in detours
+        ]
         for at, own in enumerate(ends):
             there = [one for one in own if chain[at : at + 1] in ([], [one.viewpoint])]
             destination = min(there, key=lambda one: math.dist(one.spot or self._pose[:2], self._pose[:2]))
             if at < len(stops):
-                before = [self._here, *chain][at]
+                before = [start, *chain][at]
                 self._weigh(references[at], stops[at], destination, graph, before, may_ask=at >= len(step.via))
+            yield from self._traced([one for one, leg in legs if leg == at], chain[:at], destination, barrier)
             if at < len(step.via):
                 yield Visit(
                     replace(destination, spot=None, face=None, tag=None if destination.face else destination.tag),
@@ -99,6 +162,18 @@ class Grounder:
                 )
             else:
                 yield Visit(destination, barrier, step if isinstance(step, Approach) else None)
+        yield from self._traced([one for one, leg in legs if leg == len(ends)], chain, None, barrier)
+
+    def _traced(
+        self, detours: Sequence[Detour], passed: Sequence[str], goal: Destination | None, barrier: Barrier
+    ) -> Iterator[Trace]:
+        """The course of one leg of a trip, after the viewpoints that it has `passed`, if the leg has detours."""
+        if detours:
+            site, planner = self._scene.site, DetourPlanner(self._scene, barrier, self._clearance)
+            start, spot = (passed[-1], site.positions[passed[-1]][:2]) if passed else (self._here, self._pose[:2])
+            if goal and goal.viewpoint not in site.graph:
+                raise NoRouteError("the map no longer has a viewpoint where the robot set off")
+            yield Trace([*planner.along(passed[-1:]), *planner.course(detours, start, spot, goal)], barrier)
 
     def _entities(self, reference: Reference) -> list[Entity]:
         if reference in self._chosen:
@@ -194,6 +269,19 @@ class Grounder:
         if not clear:
             raise NoRouteError(f"the map has no way that leads {step.metres:.3g} m farther from {step.goal}")
         return [Destination(name) for name in sorted(clear)]
+
+
+def _way_by(ways: Mapping[str, float], _: Entity, destination: Destination) -> float:
+    return ways.get(destination.viewpoint, math.inf)
+
+
+def _leg_of(detour: Detour, graph: nx.Graph, stops: Sequence[str]) -> int:
+    """The leg between some stops to which a detour adds least. The long way is the last leg's."""
+    if not detour.things or len(stops) < 3:
+        return max(len(stops) - 2, 0)
+    metres = nx.single_source_dijkstra_path_length(graph, detour.viewpoint)
+    added = [metres[a] + metres[b] - nx.dijkstra_path_length(graph, a, b) for a, b in pairwise(stops)]
+    return added.index(min(added))
 
 
 def _covers(entity: Entity, room: Entity) -> bool:

@@ -30,6 +30,8 @@ def to_task(task: Task, text: str, is_strict: bool) -> InstructionError | None:
         return InstructionError(f"{said} {_NO_ORDERS.get(task.act, 'has no steps')}")
     if via := next((step.via for step in task.steps if isinstance(step, Follow | Approach) and step.via), None):
         return InstructionError(f"directions and distances cannot go via {via[0]}; send the robot there first")
+    if ways := next((step.passing for step in task.steps if isinstance(step, Approach) and step.passing), None):
+        return InstructionError(f"a distance towards something cannot go {ways[0]}; leave one of them out")
     if _may_be_a_warning(task):
         return InstructionError(f"{said} {_NO_ORDERS['unclear']}")
     if not is_strict or task.confidence >= LEAST_UNDERSTANDING:

@@ -41,7 +41,7 @@ def answered(question: OpenQuestion | None, answer: Task, start: Start) -> tuple
         if is_pronoun:
             raise InstructionError(f"{goal} picks one of several, but the robot has asked nothing; name the place")
         return answer, {}
-    if others or step.via or step.avoid or step.within:
+    if others or step.via or step.avoid or step.within or step.passing:
         raise InstructionError("an answer only picks one of the choices; to add to the order, give it again in full")
     offered = question.asked.entities
     if goal.ordinal and not goal.selector:

@@ -8,7 +8,8 @@ from aps_nav.errors import InstructionError, NoRouteError
 from aps_nav.geometry import bearing, wrap
 from aps_nav.language.task import Follow, Reference, Step, Task
 from aps_nav.language.telling import caveats_of, words_of
-from aps_nav.planning.actions import Action, Navigate, Plan, Stage, Start, Visit
+from aps_nav.planning.actions import Action, Navigate, Plan, Stage, Start, Trace, Visit
+from aps_nav.planning.bending import ends_by_a_thing
 from aps_nav.planning.courses import length_of
 from aps_nav.planning.executor import Executor
 from aps_nav.planning.grounding import Grounder, WhichOneError
@@ -36,7 +37,10 @@ class Rehearsal:
 
     def run(self, task: Task) -> Plan:
         """The plan, with the refusal of the first step that cannot be done."""
-        plan, self._grounder = self._plan, Grounder(scene_of(self._start.site), self._chosen, task.words)
+        plan, self._grounder = (
+            self._plan,
+            Grounder(scene_of(self._start.site), self._chosen, self._start.clearance, task.words),
+        )
         plan.understood, plan.confidence = [*map(words_of, task.steps), *caveats_of(task)], task.confidence
         try:
             for at, step in enumerate(task.steps):
@@ -51,16 +55,18 @@ class Rehearsal:
         path, start = self._robot.path, self._start
         origin, first = start.destination if len(path) > 1 else start.origin, len(path) - 1
         for action in list(self._grounder.actions(step, self._journey.situation.viewpoint, self._robot.pose(), origin)):
-            if isinstance(action, Navigate) and (self._check or action.clues.ends or not is_last):
-                preview = self._navigate(action)
-                if self._check and isinstance(step, Follow):
+            if not (isinstance(action, Navigate) and isinstance(step, Follow)):
+                self._do(action)
+            elif self._check or action.clues.ends or step.passing or not is_last:
+                preview = self._navigate(action, step)
+                if self._check:
                     self._check(step, preview, length_of(path[first:]))
             else:
                 self._do(action)
         if not isinstance(step, Follow):
             self._plan.stages.append(Stage(words_of(step)))
 
-    def _navigate(self, action: Navigate) -> Preview:
+    def _navigate(self, action: Navigate, step: Follow) -> Preview:
         """Directions that end near the named place which they lead to go on right up to it."""
         site, here = action.barrier.cut(self._start.site), self._journey.situation.viewpoint
         yaws: Sequence[float] = [self._robot.pose().yaw] if self._plan.actions else self._start.yaws
@@ -69,7 +75,11 @@ class Rehearsal:
         first_yaw = min(yaws, key=lambda yaw: abs(wrap(yaw - heading)))
         self._plan.stages.append(Stage("", preview.parts, preview.route, first_yaw))
         self._plan.confidence *= preview.confidence
-        self._do(replace(action, preview=preview))
+        if course := self._grounder.bent(step, preview.route, action.barrier):
+            self._plan.stages[-1] = Stage(words_of(step))
+        self._do(Trace(course, action.barrier) if course else replace(action, preview=preview))
+        if ends_by_a_thing(step):
+            return preview
         rest = site.route(preview.route[-1], {one.viewpoint for one in action.clues.ends})
         if action.barrier and action.clues.ends and not rest:
             raise NoRouteError(f"the map has no way to where the directions lead{action.barrier.words}")
@@ -83,5 +93,9 @@ class Rehearsal:
         self._plan.actions.append(action)
         self._plan.confidence *= action.destination.confidence if isinstance(action, Visit) else 1
         has_floor = self._start.site.grid is not None  # else the robot never leaves the graph, which is cut
-        if isinstance(action, Visit | Navigate) and has_floor and action.barrier.is_crossed(self._robot.path[first:]):
+        if (
+            isinstance(action, Visit | Trace | Navigate)
+            and has_floor
+            and action.barrier.is_crossed(self._robot.path[first:])
+        ):
             raise NoRouteError(f"the map has no way from here{action.barrier.words}")

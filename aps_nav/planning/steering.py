@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import networkx as nx
@@ -15,6 +16,7 @@ from aps_nav.planning.barriers import Barrier
 from aps_nav.planning.courses import aimed, allowed_part, over_the_floor, slack
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.navigator import Journey
+from aps_nav.planning.roadmap import Waypoint
 
 _LARGEST_TURN = math.radians(170)  # a base takes the shorter way round, so a larger turn is made in parts
 _SHORTFALL = 0.05  # metres by which the clear floor may fall short of a distance
@@ -140,6 +142,26 @@ class Steering:
                 here = self._robot.pose()[:2]
                 self._yaw = aimed(here, spot).yaw
                 self._advance(math.dist(here, spot))
+        self._yaw = self._robot.pose().yaw
+
+    def trace(self, waypoints: Sequence[Waypoint], barrier: Barrier) -> None:
+        """It takes no way round an obstacle, since that could lead by the wrong side of a thing."""
+        self._barrier, journey = barrier, self._journey
+        for position, viewpoint in waypoints:
+            here = self._robot.pose()[:2]
+            if self._graph.has_edge(self._here, viewpoint):
+                self._allowed += 1
+                if blocked := journey.try_move(viewpoint):
+                    raise BlockedError(f"the way that was asked for is blocked: {blocked}") from blocked
+            elif viewpoint == self._here:
+                reach_viewpoint(journey, self._robot)
+            elif self._site.grid is None:
+                raise BlockedError("the way that was asked for is no longer on the map")
+            elif (metres := math.dist(here, position[:2])) > _THERE:
+                self._yaw = aimed(here, position[:2]).yaw
+                self._advance(metres)
+        if waypoints and waypoints[-1].viewpoint:
+            reach_viewpoint(journey, self._robot)
         self._yaw = self._robot.pose().yaw
 
     def visit(self, destination: Destination, barrier: Barrier) -> None:
