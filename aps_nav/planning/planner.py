@@ -24,10 +24,18 @@ from aps_nav.planning.grounding import WhichOneError
 from aps_nav.planning.navigator import Navigator, Preview, Situation
 from aps_nav.planning.questions import OpenQuestion, answered, is_answer
 from aps_nav.planning.rehearsal import Check, Rehearsal
+from aps_nav.planning.shown_ends import ending_at
 from aps_nav.scene.entities import Entity
 from aps_nav.scene.mentions import name_bounds
 from aps_nav.scene.scene import scene_of
 from aps_nav.settings import MAX_MOVES
+
+
+def as_meant(text: str, site: Site) -> str:
+    """A text without its slips of spelling. The words of the site's names and demonstrations are none."""
+    check_instruction(text)
+    taught = {word for lesson in Lessons.of(site).shown if not lesson.verdict for word in tokenize(lesson.text)}
+    return respell(text, scene_of(site).names.words | taught)
 
 
 class Planner:
@@ -47,9 +55,9 @@ class Planner:
         check, text = partial(self._check, start.site) if is_shown or self._refuse else None, ""
         try:
             if isinstance(instruction, str):
-                text = self._as_meant(instruction, start.site)
-                if lesson := self._lesson_of(text, start):
-                    return self._repeat(text, lesson, start)
+                text = as_meant(instruction, start.site)
+                if taught := self._as_taught(text, start):
+                    return taught
                 instruction = self._parse(text, name_bounds(tidied(text), scene_of(start.site).names))
             plan = self._plan(instruction, text, start, check)
         except InstructionError as error:
@@ -66,18 +74,17 @@ class Planner:
         """A plan in words. The speaker takes a moment over directions, so it is asked only now."""
         return " ".join(stage.words or self._wording(stage, site) for stage in plan.stages)
 
-    @staticmethod
-    def _as_meant(text: str, site: Site) -> str:
-        """Without its slips of spelling. The words of the site's names and lessons are none."""
-        check_instruction(text)
-        taught = {word for lesson in Lessons.of(site).shown for word in tokenize(lesson.text)}
-        return respell(text, scene_of(site).names.words | taught)
-
-    @staticmethod
-    def _lesson_of(text: str, start: Start) -> Lesson | None:
-        lessons = Lessons.of(start.site)
-        number = lessons.repeated(text, start.site.positions[start.viewpoint])
-        return None if number is None or is_stop(text) else lessons.shown[number]
+    def _as_taught(self, text: str, start: Start) -> Plan | None:
+        """The plan for a sentence that a person has demonstrated or corrected from about here."""
+        site, lessons = start.site, Lessons.of(start.site)
+        number = lessons.repeated(text, site.positions[start.viewpoint])
+        correction = lessons.corrected(text, start.lead_in[0], None if start.yaws[1:] else start.yaws[0], site.tags)
+        if correction and not is_stop(text):
+            task = self._parse(text, name_bounds(tidied(text), scene_of(site).names))
+            task, chosen = ending_at(task, correction.path[-1], scene_of(site))
+            self._question = None
+            return Rehearsal(self.navigator, start, chosen, None).run(task)
+        return None if number is None or is_stop(text) else self._repeat(text, lessons.shown[number], start)
 
     def _repeat(self, text: str, lesson: Lesson, start: Start) -> Plan:
         """A person has shown what the text means, so only the map can refuse it."""

@@ -18,13 +18,14 @@ from aps_nav.errors import BlockedError, InstructionError
 from aps_nav.geometry import SUCCESS_RADIUS, Position, bearing, wrap
 from aps_nav.language.pieces import at_most, pieces_of
 from aps_nav.language.vocabulary import Vocabulary
-from aps_nav.mapping.site import Site
+from aps_nav.mapping.site import LESSONS, Site
 from aps_nav.models.checkpoint import Models
 from aps_nav.planning.ballot import Ballot, Candidate
 from aps_nav.planning.candidates import Opinion, candidates_of
 from aps_nav.planning.chart import Chart
-from aps_nav.planning.choice import Leg, log_odds, options
+from aps_nav.planning.choice import Leg, log_odds
 from aps_nav.planning.clause_scorer import ClauseScorer
+from aps_nav.planning.experience import Experiences
 from aps_nav.planning.navigator import Preview, Situation
 from aps_nav.planning.ranking import Text, listen, rank
 from aps_nav.planning.wording import word_route
@@ -74,6 +75,7 @@ class RouteNavigator:
         self._charts: WeakKeyDictionary[Site, Chart] = WeakKeyDictionary()
         self._reader, self._terrains = load_reader(models.folder), Terrains()
         self._ballot = Ballot(models.calibration.ballot)
+        self._experiences = Experiences()
         self._last: tuple[object, _Decision] | None = None
         self.least_confidence = models.calibration.ballot.get("least", models.calibration.least_confidence)
 
@@ -158,7 +160,7 @@ class RouteNavigator:
     def _decide(self, run: _RouteRun, situations: Sequence[Situation], here: str) -> _Decision:
         """A preview and the drive after it share one decision."""
         key = run.whole.text, len(run.pieces), run.looks, self._chart(situations[0].site), here
-        key += tuple((one.viewpoint, one.yaw, one.clues) for one in situations)  # type: ignore[assignment]
+        key += tuple((one.viewpoint, one.yaw, one.clues, one.site.notes.get(LESSONS)) for one in situations)  # type: ignore[assignment]
         if not self._last or self._last[0] != key:
             self._last = key, self._choose(run, situations, here)
         return self._last[1]
@@ -245,7 +247,7 @@ class RouteNavigator:
     ) -> list[Leg]:
         chart = self._chart(site)
         ranking = rank(self._models, text, site, chart, node, yaw, brief)
-        return options(ranking, text.weights, chart, here, may_explore)
+        return self._experiences.options(site, text, ranking, chart, here, may_explore)
 
     def _chart(self, site: Site) -> Chart:
         if site not in self._charts or not self._charts[site].is_of(site):

@@ -10,7 +10,17 @@ from std_srvs.srv import Trigger
 
 from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult
-from aps_msgs.srv import CorrectScene, ForgetPlace, GetPlaces, GetPose, NamePlace, PreviewInstruction, Teach, UndoLesson
+from aps_msgs.srv import (
+    Confirm,
+    CorrectScene,
+    ForgetPlace,
+    GetPlaces,
+    GetPose,
+    NamePlace,
+    PreviewInstruction,
+    Teach,
+    UndoLesson,
+)
 from aps_nav.errors import ApsError, RobotError
 from aps_nav.geometry import Point, Pose
 from aps_nav.mapping.site import Tag
@@ -96,6 +106,21 @@ def teach(namespace: str, text: str, path: Sequence[Point], yaw: float | None) -
     points = [pose_message(Pose(*point)).position for point in path]
     lesson = {"instruction": text, "path": points, "yaw": yaw or 0.0, "has_yaw": yaw is not None}
     return str(_checked(_ask(namespace, Teach, names.TEACH, SLOW_TIMEOUT, **lesson)).message)
+
+
+def confirm(
+    namespace: str, text: str, path: Sequence[Point], yaw: float | None, end: Point | str | None, is_here: bool
+) -> str:
+    """Mark a result right; or give its true end, which is a point or a named place unless it `is_here`."""
+    points = [pose_message(Pose(*point)).position for point in path]
+    fields = {"instruction": text, "path": points, "yaw": yaw or 0.0, "has_yaw": yaw is not None}
+    if isinstance(end, str):
+        fields |= {"verdict": Confirm.Request.AT_PLACE, "place": end}
+    elif end:
+        fields |= {"verdict": Confirm.Request.AT_POINT, "point": pose_message(Pose(*end)).position}
+    elif is_here:
+        fields |= {"verdict": Confirm.Request.HERE}
+    return str(_checked(_ask(namespace, Confirm, names.CONFIRM, SLOW_TIMEOUT, **fields)).message)
 
 
 def undo_lesson(namespace: str, number: int) -> str:

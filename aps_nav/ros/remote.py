@@ -7,11 +7,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from aps_msgs.action import MoveTo
 from aps_msgs.srv import Approach, Clearance, GetPlaces, GetSite, Recall, StoreAdaptation, Survey
 from aps_nav.driving.history import are_near
 from aps_nav.errors import ApsError, BlockedError, FrameJumpError, RobotError
 from aps_nav.geometry import Point, Pose, Position, wrap
+from aps_nav.mapping.grid import Grid
 from aps_nav.mapping.naming import set_tags
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import LESSONS, Place, Site
@@ -158,17 +161,31 @@ class RemoteRobot:
                 self.site.add_observation(viewpoint, observation)
         self._copy_places()
 
+    def catch_up(self, pause: Callable[[], None]) -> None:
+        """Bring the copy up to date with no look round. `pause` is called before each new observation is fetched."""
+
+        def learn(viewpoint: str) -> Observation:
+            pause()
+            return self.recall(viewpoint) or Observation()
+
+        self._adopt(self._node.call(self._get_site).graph, learn)
+        self._copy_places()
+
     def store(self, adapted: Adapted) -> None:
         """Have the graph builder keep an adapted navigator."""
         self._node.call(self._store, StoreAdaptation.Request(adaptation=messages.adaptation_message(adapted)))
 
     def _copy_places(self) -> None:
         answer = self._node.call(self._get_places, GetPlaces.Request(with_grid=True))
-        self.site.grid, self._places_checksum = grid_of(answer.grid), answer.places_checksum
-        self._grid_extent = _extent(self.site)
-        self.site.notes[LESSONS] = json.loads(answer.lessons)
-        self.site.notes.update(json.loads(answer.scene))
-        set_tags(self.site, map(tag_of, answer.places))
+        site, grid, scene = self.site, grid_of(answer.grid), json.loads(answer.scene)
+        tags = [tag_of(place) for place in answer.places]
+        self._places_checksum, self._grid_extent = answer.places_checksum, _extent(site)
+        site.notes[LESSONS] = json.loads(answer.lessons)
+        # Where only the lessons have changed, the planner need not read the site again.
+        if tags != site.tags or site.notes | scene != site.notes or not _are_alike(grid, site.grid):
+            site.grid = grid
+            site.notes.update(scene)
+            set_tags(site, tags)
 
     def _learn(self, viewpoint: str) -> Observation:
         return (self.recall(viewpoint) if self.waits_to_see else None) or Observation()
@@ -183,6 +200,13 @@ class RemoteRobot:
 def _extent(site: Site) -> tuple[set[str], set[str]]:
     """The viewpoints, and those observed. When either changes, the laser has seen new floor."""
     return set(site.positions), set(site.observations)
+
+
+def _are_alike(first: Grid | None, second: Grid | None) -> bool:
+    if first is None or second is None:
+        return first is second
+    is_same_frame = (first.resolution, first.origin) == (second.resolution, second.origin)
+    return is_same_frame and np.array_equal(first.cells, second.cells)
 
 
 def _despite_jumps(move: Callable[[], None]) -> None:

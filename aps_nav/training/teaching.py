@@ -8,7 +8,7 @@ from itertools import pairwise
 import msgspec
 import numpy as np
 
-from aps_nav.directions.lessons import SAME_SPOT, Lesson, Lessons
+from aps_nav.directions.lessons import LEAST_CHECKED, SAME_SPOT, Lesson, LessonCheck, Lessons
 from aps_nav.directions.planner import ClauseTask, SegmentPlanner
 from aps_nav.directions.reader import Reader
 from aps_nav.directions.terrain import Terrain
@@ -16,7 +16,7 @@ from aps_nav.errors import ApsError
 from aps_nav.geometry import Point
 from aps_nav.language.lexicon import kind_of
 from aps_nav.language.names import check_name, name_key
-from aps_nav.language.task import Follow, Go, Reference, Step
+from aps_nav.language.task import Follow, Go, Reference, Task
 from aps_nav.language.tokens import tokenize
 from aps_nav.mapping.naming import set_tags
 from aps_nav.mapping.site import LESSONS, Site, Tag
@@ -32,8 +32,8 @@ MAX_METRES = 1000.0
 _SPACING = 2.0  # metres between the points of a path that are kept
 
 
-def check_lesson(text: str) -> Sequence[Step]:
-    """The steps of a sentence, unless its own meaning must stand. A lesson may give one to what is unclear."""
+def check_lesson(text: str) -> Task:
+    """The task of a sentence, unless its own meaning must stand. A lesson may give one to what is unclear."""
     from aps_nav.language.parser import load_parser  # it brings torch, which a site's node needs only for this
 
     task = load_parser()(text)
@@ -41,23 +41,26 @@ def check_lesson(text: str) -> Sequence[Step]:
         raise refusal
     if not all(isinstance(step, Go | Follow) for step in task.steps):
         raise ApsError("an exact turn or distance, or an order to come back, keeps its meaning; teach only a way there")
-    return task.steps
+    return task
+
+
+def check_yaw(yaw: float | None) -> None:
+    """Refuse a heading that is no number."""
+    if yaw is not None and not math.isfinite(yaw):
+        raise ApsError(f"the yaw must be finite, not {yaw}")
 
 
 def teach(site: Site, reader: Reader, text: str, path: Sequence[Point], yaw: float | None = None) -> str:
     """Add a lesson to the site, and update its cost. On any error the site is as it was. Says what was done."""
-    steps, before = check_lesson(text), Lessons.of(site)
-    if len(before.shown) >= MAX_LESSONS:
-        raise ApsError(f"the site has {MAX_LESSONS} lessons, which is the limit; undo one first")
-    if yaw is not None and not math.isfinite(yaw):
-        raise ApsError(f"the yaw must be finite, not {yaw}")
-    lesson, terrain = Lesson(text.encode(errors="replace").decode(), _thinned(path), yaw), Terrain(site)
-    route = _route(lesson, site, GraphJoiner(site))
+    task, before = check_lesson(text), Lessons.of(site)
+    if sum(not one.verdict for one in before.shown) >= MAX_LESSONS:
+        raise ApsError(f"the site has {MAX_LESSONS} demonstrated lessons, which is the limit; undo one first")
+    check_yaw(yaw)
+    lesson, terrain = Lesson(text.encode(errors="replace").decode(), thinned(path), yaw), Terrain(site)
+    route = route_of_path(lesson.path, site, GraphJoiner(site))
     if len(route) < 2:
         raise ApsError("the path does not leave its first viewpoint, so there is nothing to learn")
-    match steps:
-        case [Go(goal=Reference(phrase, (), "", 0), via=(), avoid=())] if name_key(phrase) != name_key(text):
-            lesson.place = _place_named(check_name(phrase), lesson, before, site, terrain, reader)
+    lesson.place = place_named(task, lesson, before, site, reader, terrain)
     draft = site.copy()
     if lesson.place and lesson.place not in site.tags:
         draft.tags.append(lesson.place)
@@ -78,37 +81,50 @@ def teach(site: Site, reader: Reader, text: str, path: Sequence[Point], yaw: flo
         news.append(f"{lesson.place.name!r} is a named place")
     if words := sorted(lessons.words() - before.words()):
         news.append(f"new wording: {', '.join(words)}")
-    _keep(site, draft.tags, lessons)
+    keep(site, draft.tags, lessons)
     return "; ".join(news)
 
 
 def undo(site: Site, reader: Reader, number: int = 0) -> str:
     """Drop a lesson, counted from 1, or else the last, and any place that it alone named."""
-    shown, draft = Lessons.of(site).shown, site.copy()
+    lessons, draft = Lessons.of(site), site.copy()
+    shown = lessons.shown
     if not shown:
         raise ApsError("the site has no lessons")
     if not 0 <= number <= len(shown):
         raise ApsError(f"there is no lesson {number}; the site has {len(shown)}")
+    is_relearned = any(not one.verdict for one in shown[number - 1 :])  # the weights know lessons by their numbers
     dropped = shown.pop(number - 1)
     if dropped.place not in [lesson.place for lesson in shown]:
         draft.tags = [tag for tag in site.tags if tag != dropped.place]
-    _keep(site, draft.tags, _learn(draft, Terrain(draft), reader, shown))
+    if is_relearned or draft.tags != site.tags:
+        lessons = _learn(draft, Terrain(draft), reader, shown)
+    if sum(one.is_directions for one in lessons.confirmations()) < LEAST_CHECKED:
+        lessons.check = LessonCheck()
+    keep(site, draft.tags, lessons)
     return f"the lesson {dropped.text!r} is undone"
 
 
-def _keep(site: Site, tags: list[Tag], lessons: Lessons) -> None:
+def keep(site: Site, tags: list[Tag], lessons: Lessons) -> None:
+    """Give a site its lessons and tags. What was cached by its revision stays good unless the tags change."""
     site.notes[LESSONS] = msgspec.to_builtins(lessons)
-    set_tags(site, tags)
+    if tags != site.tags:
+        set_tags(site, tags)
 
 
-def _place_named(
-    name: str, lesson: Lesson, lessons: Lessons, site: Site, terrain: Terrain, reader: Reader
+def place_named(
+    task: Task, lesson: Lesson, lessons: Lessons, site: Site, reader: Reader, terrain: Terrain | None = None
 ) -> Tag | None:
     """A lesson such as "go to the fishbowl" names its end, unless the site knows of one by other means."""
+    match task.steps:
+        case [Go(goal=Reference(phrase, (), "", 0), via=(), avoid=())] if name_key(phrase) != name_key(lesson.text):
+            name = check_name(phrase)
+        case _:
+            return None
     namesakes = [tag for tag in site.tags if name_key(tag.name) == name_key(name)]
     if any(tag not in [each.place for each in lessons.shown] for tag in namesakes):
         return None
-    if not namesakes and (kind := kind_of(tokenize(name))) and not is_learnable(kind, terrain, reader):
+    if not namesakes and (kind := kind_of(tokenize(name))) and not is_learnable(kind, terrain or Terrain(site), reader):
         return None
     near = (tag for tag in namesakes if math.dist(tag.outline[0], lesson.path[-1]) <= SAME_SPOT)
     return next(near, Tag(name, (lesson.path[-1],)))
@@ -118,27 +134,29 @@ def _learn(site: Site, terrain: Terrain, reader: Reader, shown: list[Lesson]) ->
     approach, routes = GraphJoiner(site), {}
     for number, lesson in enumerate(shown):
         with contextlib.suppress(ApsError):  # the map has changed under it
-            routes[number] = _route(lesson, site, approach)
-    return learn_wording(terrain, reader, shown, routes)
+            if not lesson.verdict:
+                routes[number] = route_of_path(lesson.path, site, approach)
+    return msgspec.structs.replace(learn_wording(terrain, reader, shown, routes), check=Lessons.of(site).check)
 
 
-def _thinned(path: Sequence[Point]) -> list[Point]:
+def thinned(path: Sequence[Point], spacing: float = _SPACING) -> list[Point]:
+    """A path as it is stored, unless it is past a limit."""
     if not 2 <= len(path) <= MAX_POINTS:
         raise ApsError(f"a path needs 2 to {MAX_POINTS} points, not {len(path)}")
     if not np.isfinite(path).all():
         raise ApsError("a path needs finite coordinates")
     kept = [path[0]]
     for point in path[1:-1]:
-        if math.dist(point, kept[-1]) >= _SPACING:
+        if math.dist(point, kept[-1]) >= spacing:
             kept.append(point)
     if (metres := length_of([*kept, path[-1]])) > MAX_METRES:
         raise ApsError(f"the path is {metres:.0f} m long; the limit is {MAX_METRES:.0f}")
     return [(round(float(x), 3), round(float(y), 3)) for x, y in [*kept, path[-1]]]
 
 
-def _route(lesson: Lesson, site: Site, approach: GraphJoiner) -> list[str]:
+def route_of_path(path: Sequence[Point], site: Site, approach: GraphJoiner) -> list[str]:
     """The viewpoints along a lesson's path."""
-    stops = [approach.join(point, "the path's point")[0] for point in lesson.path]
+    stops = [approach.join(point, "the path's point")[0] for point in path]
     route = stops[:1]
     for first, second in pairwise(stops):
         if not (way := site.route(first, [second])):

@@ -1,14 +1,18 @@
-"""A stack with `planner:=learch`: a person drives it for a lesson, and it says which clause it carries out."""
+"""Lessons on a running stack: a person drives it along a way, or marks its results."""
 
 import subprocess
+from itertools import product
+
+import msgspec
+from geometry_msgs.msg import Point
 
 from aps_msgs.action import MoveTo
 from aps_msgs.msg import InstructionResult as Outcome
 from aps_msgs.msg import Viewpoint
-from aps_msgs.srv import UndoLesson
+from aps_msgs.srv import Confirm, GetPlaces, UndoLesson
 from aps_nav.directions.lessons import Lessons
 from aps_nav.mapping.storage import read_site
-from support.commands import command_line
+from support.commands import command_line, succeeds
 from support.ros import PATIENCE, running
 
 TEXT = "Walk past the sofa, then go to the fishbowl."
@@ -40,3 +44,34 @@ def test_a_driven_lesson_is_stored_followed_narrated_and_undone(data, tmp_path):
 
         assert "undone" in probe.call(UndoLesson, "undo_lesson").message
         assert probe.say("Find the fishbowl.").error_code == Outcome.NO_ROUTE
+
+
+def test_results_are_marked_and_corrected_checked_when_idle_and_undone(data, tmp_path):
+    def lessons():
+        return msgspec.json.decode(probe.call(GetPlaces, "get_places").lessons, type=Lessons)
+
+    text = "Walk straight ahead, turn left and stop by the window."
+    arguments = {"planner": "route", "speed": 8.0, "refuse_unclear": False, "repeat_window": 0}
+    with running(tmp_path, data=data, site=tmp_path / "site", **arguments) as (stack, probe):
+        probe.phase("ready")
+        assert "no result to mark" in probe.call(Confirm, "confirm").error_msg
+        probe.reset("0_0")
+        assert probe.say(text).error_code == Outcome.NONE
+        assert "was right" in succeeds("teach", "--right", namespace=probe.namespace).stdout
+
+        end = "0_2" if probe.where() != "0_2" else "3_2"
+        probe.reset(end)
+        assert "lesson 2 is stored" in probe.call(Confirm, "confirm", verdict=Confirm.Request.HERE).message
+        probe.reset("0_0")
+        assert probe.say(text).error_code == Outcome.NONE and probe.where() == end
+        assert "verdict must be" in probe.call(Confirm, "confirm", verdict=9).error_msg
+
+        for (x, y), thing in product([(0.0, 0.0), (4.0, 0.0), (0.0, 4.0)], ("table", "sofa", "bed")):
+            fields = {"verdict": Confirm.Request.AT_POINT, "path": [Point(x=x, y=y)], "point": Point(x=6.0, y=4.0)}
+            told = f"Walk across the room, pass the {thing} and wait by the piano."
+            assert not probe.call(Confirm, "confirm", instruction=told, has_yaw=True, **fields).error_msg
+        probe.until(lambda: "lessons: of 10 confirmed directions" in stack.log)
+        assert lessons().check.strength and lessons() == Lessons.of(read_site(tmp_path / "site")[0])
+
+        assert "undone" in probe.call(UndoLesson, "undo_lesson").message
+        assert not lessons().check.strength and len(lessons().shown) == 10

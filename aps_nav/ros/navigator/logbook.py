@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timezone
@@ -11,9 +12,11 @@ from pathlib import Path
 from aps_msgs.msg import InstructionResult
 from aps_nav.errors import describe
 from aps_nav.files import read_bytes
+from aps_nav.geometry import Pose
+from aps_nav.planning.outcomes import LOG_NAME, RECENT, Outcome, outcome_of
 from aps_nav.ros.messages import position_of
 
-FILE_NAME = "instructions.jsonl"
+FILE_NAME = LOG_NAME
 MAX_BYTES = 2**25  # beyond which the file becomes FILE.1, in place of the one before
 
 _CODES = {code: name for name, code in vars(InstructionResult).items() if name.isupper() and isinstance(code, int)}
@@ -21,11 +24,12 @@ _DIGITS = 3
 
 
 class Logbook:
-    """With no path it keeps nothing. A log that cannot be written never holds the robot up: `warn` hears of it once."""
+    """With no path it writes nothing. A log that cannot be written holds nothing up: `warn` hears of it once."""
 
     def __init__(self, path: Path | None, warn: Callable[[str], object]) -> None:
         self._path, self._warn, self._trouble = path, warn, ""
         self._marker = path and path.with_name(f".{path.name}.open")  # holds the text that is being followed
+        self.outcomes: deque[Outcome] = deque(maxlen=RECENT)  # that a person may mark
 
     def begin(self, text: str) -> None:
         """Note an instruction that is about to be followed, so that one which a crash cuts short is known."""
@@ -47,10 +51,8 @@ class Logbook:
                 return read_bytes(self._marker).decode(errors="replace")
         return None
 
-    def add(self, result: InstructionResult) -> None:
-        """Append a result."""
-        if not self._path:
-            return
+    def add(self, result: InstructionResult, start: Pose | None = None) -> None:
+        """Append a result, and the pose from which it was planned, if it was."""
         record = {
             "time": datetime.now(timezone.utc).isoformat(timespec="milliseconds"),
             "instruction": result.instruction,
@@ -58,15 +60,20 @@ class Logbook:
             "reason": result.error_msg,
             "route": [viewpoint.name for viewpoint in result.route],
             "path": [[round(part, _DIGITS) for part in position_of(each.position)[:2]] for each in result.route],
+            "start": start and [round(part, _DIGITS) for part in start],
             "metres": round(result.distance, _DIGITS),
             "confidence": round(result.confidence, _DIGITS),
             "understood": list(result.understood),
         }
+        line = f"{json.dumps(record)}\n".encode()
+        self.outcomes.extend(filter(None, [outcome_of(line)]))
+        if not self._path:
+            return
         with self._guarded():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             if self._path.is_file() and self._path.stat().st_size > MAX_BYTES:
                 self._path.replace(self._path.with_name(f"{self._path.name}.1"))
-            _append(self._path, f"{json.dumps(record)}\n".encode())
+            _append(self._path, line)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

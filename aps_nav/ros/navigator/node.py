@@ -2,15 +2,17 @@
 
 from typing import Any
 
+import msgspec
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult, State
-from aps_msgs.srv import PreviewInstruction
+from aps_msgs.srv import GetOutcome, PreviewInstruction
 from aps_nav.errors import ApsError, InstructionError, describe
 from aps_nav.language.stops import is_stop
 from aps_nav.language.tokens import check_instruction
+from aps_nav.planning.outcomes import last_of
 from aps_nav.ros import names
 from aps_nav.ros.diagnostics import Diagnostics
 from aps_nav.ros.gate import EchoFilter, Gate, OutcomeError, halts
@@ -53,6 +55,7 @@ class NavigatorNode(StackNode):
         self.create_subscription(State, names.PREPARATION, self._on_preparation, LATCHED_READER, callback_group=group)
         self._server = self.serve_action(FollowInstruction, names.FOLLOW_INSTRUCTION, self._on_goal)
         self.create_service(PreviewInstruction, names.PREVIEW, self._on_preview, callback_group=group)
+        self.create_service(GetOutcome, names.GET_OUTCOME, self._on_get_outcome)
         self._states = self.create_publisher(State, names.STATE, LATCHED)
         self._weights = self.worker.submit(self._pilot.load_weights)
         self._publish_state()
@@ -65,7 +68,7 @@ class NavigatorNode(StackNode):
             assignment, self._unfinished = Assignment(self._unfinished), None
             assignment.fail(ApsError("the navigator ended while it followed this instruction, which does not resume"))
             self._log.end()
-            self._conclude(assignment.result)
+            self._conclude(assignment)
 
     def _check_state(self) -> str:
         state = self._gate.state
@@ -124,6 +127,17 @@ class NavigatorNode(StackNode):
             response.error_code, response.error_msg = code_of(error), describe(error)
         return response
 
+    def _on_get_outcome(self, request: GetOutcome.Request, response: GetOutcome.Response) -> GetOutcome.Response:
+        try:
+            if request.instruction:
+                check_instruction(request.instruction)
+            elif self._assignment:
+                raise ApsError("the robot is still following an instruction; wait for its result, or stop it")
+            response.outcome = msgspec.json.encode(last_of(self._log.outcomes, request.instruction)).decode()
+        except ApsError as error:
+            response.error_msg = describe(error)
+        return response
+
     async def _handle(self, assignment: Assignment) -> InstructionResult:
         try:
             if assignment.goal and assignment.goal.request.task and not is_stop(assignment.text):
@@ -140,11 +154,12 @@ class NavigatorNode(StackNode):
             if isinstance(error, InstructionError) and not assignment.goal:
                 self._echoes.withdraw(assignment.text)
             assignment.fail(error)
-        return self._conclude(assignment.result)
+        return self._conclude(assignment)
 
-    def _conclude(self, result: InstructionResult) -> InstructionResult:
+    def _conclude(self, assignment: Assignment) -> InstructionResult:
+        result = assignment.result
         result.header = header_now(self)
-        self._log.add(result)
+        self._log.add(result, assignment.start)
         self._results.publish(result)
         ending = result.error_msg or (f"done after {result.distance:.1f} m" if result.route else "halted")
         self.get_logger().info(f"{result.instruction[:_LOGGED_CHARACTERS]!r}: {ending}")

@@ -71,6 +71,7 @@ class Assignment:
     text: str
     goal: Any = None
     task: Task | None = None  # that a program sent in place of a text
+    start: Pose | None = None  # once it is being planned
     halted: bool = False  # it stays so after a `start`: an old instruction never resumes
     heard: float = field(default_factory=time.monotonic)
     result: InstructionResult = field(default_factory=InstructionResult)
@@ -179,7 +180,7 @@ class Pilot:
         self._assignment, self._deadline = assignment, assignment.heard + _LONGEST_WAIT
         try:
             start = self._start()
-            self._deadline = math.inf
+            self._deadline, assignment.start = math.inf, Pose(*start.lead_in[0], start.yaws[0])
             self._follow(assignment, start)
         finally:
             self._assignment, self._deadline = None, math.inf

@@ -1,4 +1,4 @@
-"""The node that explores, adapts the navigator to what it found, and then opens the gate."""
+"""The node that explores, adapts the navigator to what it found, opens the gate, and then checks the lessons."""
 
 import math
 import re
@@ -19,6 +19,7 @@ from aps_nav.mapping.storage import Adapted
 from aps_nav.ros import names
 from aps_nav.ros.messages import state_now
 from aps_nav.ros.node import LATCHED, LATCHED_READER, StackNode
+from aps_nav.ros.pre_explorer.checker import IdleChecker
 from aps_nav.ros.remote import RemoteRobot
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class PreExplorer(StackNode):
         self._seconds, self._metres = (self.setting(f"explore_{unit}") or math.inf for unit in ("seconds", "metres"))
         self._explore_more, self._viewpoint, self._driven = self.setting("explore_more"), "", 0.0
         self._robot = RemoteRobot(self, self.check_open, exploring=True)
+        self._checker = IdleChecker(self, self._robot)
         self._strategy: Strategy | None = None
         self._models: Models | None = None
         self._ending: str | None = None  # why exploring has ended, once it has; empty if a saved site does not say
@@ -69,7 +71,7 @@ class PreExplorer(StackNode):
         while not self.closing.is_set():
             self._retry.clear()
             try:
-                self._prepare()
+                self._checker.run(self._prepare())
                 return
             except NotYetError as error:
                 self._report(State.WAITING, describe(error))
@@ -83,7 +85,7 @@ class PreExplorer(StackNode):
                 self._report(State.FAULT, describe(error))
                 self.wait_until(self._retry.is_set, "not started", math.inf)
 
-    def _prepare(self) -> None:
+    def _prepare(self) -> "Models":
         from aps_nav.models.checkpoint import load_models  # torch takes seconds to import
         from aps_nav.training.wandering import make_explorer
 
@@ -112,6 +114,7 @@ class PreExplorer(StackNode):
         robot.copy_observations(lambda share: self._report(State.ADAPTING, f"{share:.0%} of the observations are in"))
         self._adapt(models, adapted)
         self._report(State.READY, account, 1)
+        return models
 
     def _explore(self) -> str:
         """Returns why it ended. Raises if the robot could not explore at all."""
