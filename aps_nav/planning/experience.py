@@ -1,8 +1,8 @@
-"""What confirmed instructions tell of a site: which words people use where, and where their routes end.
+"""What confirmed instructions tell of a site: which words people use where.
 
 It is a model of counts, with no training and no use of the weights. A word is taken to be said of the part of its route
 that is as far along as the word is in its text. A route scores by how much likelier its places make the text's words
-than the site as a whole does, and by how many confirmed routes have ended or begun about its end.
+than the site as a whole does. A place earns nothing for being visited often, which would cost trips to new places.
 """
 
 from collections.abc import Sequence
@@ -28,21 +28,18 @@ _STAGES = np.linspace(0, 1, 9)  # the shares of a route's length at which it is 
 _STRETCH, _SLIP = 1.3, 0.15  # a text's first and last words are of a route's very ends; and a word's spread along it
 _RADIUS = 1.2  # metres along the graph: the deviation of the Gaussian by which places share their counts
 _LOST = 3.0  # metres from every viewpoint, beyond which a point of a lesson is no longer on the map
-_WORD_PRIOR, _PLACE_PRIOR, _END_PRIOR = 0.5, 0.08, 0.15  # pseudo-counts
-_START = 0.5  # of an end, that a start counts for
+_WORD_PRIOR, _PLACE_PRIOR = 0.5, 0.08  # pseudo-counts
 _PLACING = frozenset({*QUALITIES, *SPACES, "up", "down"})  # they name nothing, but in one site they tell places apart
 
 
 class Experience:
-    """The counts of some confirmations, on one chart."""
+    """The counts of some confirmations, on one chart of a site."""
 
-    def __init__(self, confirmations: Sequence[Lesson], chart: Chart) -> None:
-        self._chart, self._points = chart, chart.world.positions.numpy()[:, :2]
+    def __init__(self, confirmations: Sequence[Lesson], site: Site, chart: Chart) -> None:
+        self._chart, self._points = chart, np.array([site.positions[name][:2] for name in chart.world.names])
         size, stages = len(self._points), np.reshape([_stages(tuple(one.path)) for one in confirmations], (-1, 2))
         gaps, nodes = KDTree(self._points).query(stages)
         nodes = np.where(gaps <= _LOST, nodes, size).reshape(-1, len(_STAGES))  # a last column takes what is lost
-        ends, starts = (np.bincount(nodes[:, at], minlength=size + 1)[:size] for at in (-1, 0))
-        self._ends = ends + _START * starts
 
         said = [_words(one.text) for one in confirmations]
         self._rows: dict[str, int] = {}
@@ -64,8 +61,7 @@ class Experience:
         usual = (self._by_word[rows] + _WORD_PRIOR) / max(self._by_word.sum(), 1)
         found, expected = self._counts[rows] @ near, np.outer(usual, self._by_place @ near)
         lifts = (found + _PLACE_PRIOR) / (expected + _PLACE_PRIOR)
-        worded = np.log(np.einsum("wks,ws->wk", lifts[:, at], shares)).sum(axis=0)
-        return worded + np.log1p(self._ends @ near[:, at[:, -1]] / _END_PRIOR)
+        return np.log(np.einsum("wks,ws->wk", lifts[:, at], shares)).sum(axis=0)
 
 
 class Experiences:
@@ -82,7 +78,7 @@ class Experiences:
         if site not in self._known or self._known[site][0] != state:
             lessons = Lessons.of(site)
             kept = [one for one in lessons.confirmations() if one.is_checked and lessons.check.strength]
-            self._known[site] = state, Experience(kept, chart) if kept else None, lessons.check.strength
+            self._known[site] = state, Experience(kept, site, chart) if kept else None, lessons.check.strength
         _, experience, strength = self._known[site]
         if experience is None:
             return options(ranking, text.weights, chart, here, may_explore)

@@ -54,7 +54,7 @@ class CrossValidator:
         for fold in set(folds.values()):
             pause()
             others = [one for one, route in zip(confirmations, routes, strict=True) if folds.get(route) != fold]
-            experience = Experience(others, chart)
+            experience = Experience(others, site, chart)
             for at in (at for at in tested if folds[routes[at]] == fold):
                 pause()
                 (start, end), lesson = routes[at], confirmations[at]

@@ -13,6 +13,8 @@ from aps_nav.mapping.naming import forget_place
 from aps_nav.mapping.observation import Observation
 from aps_nav.mapping.site import Site, Tag
 from aps_nav.mapping.storage import read_site, write_site
+from aps_nav.planning.chart import Chart
+from aps_nav.planning.experience import Experience
 from aps_nav.planning.outcomes import LOG_NAME, Outcome, last_of, read_outcomes
 from aps_nav.planning.planners import make_navigator
 from aps_nav.planning.plans import plan_all
@@ -32,6 +34,7 @@ def crossing(spacing=2):
     """A hall with a wing to each side, in which the camera has seen nothing."""
     site = Site()
     join(site, [(x, 0) for x in range(0, 13, spacing)], [(12, y) for y in range(-6, 7, spacing)])
+    join(site, [(-3, 0), (0, 0)])  # so that the first viewpoint by name is not at the origin
     for viewpoint in list(site.positions):
         site.add_observation(viewpoint, Observation())
     return site
@@ -62,19 +65,23 @@ def navigator(shipped):
     return make_navigator("route", shipped)
 
 
-def test_confirmations_count_once_checked_outlast_the_viewpoints_and_are_undone(shipped, navigator):
+def test_confirmations_count_once_checked_and_are_undone(shipped, navigator):
     untaught = misses(navigator, site := crossing())
     assert max(untaught) >= 6 and misses(navigator, used(site)) == untaught
     keep_check(site, check := CrossValidator(shipped, site).run())
     assert check.strength == 1 and check.after > check.before and max(misses(navigator, site)) < 6
     assert not Lessons.of(site).is_check_due(shipped.digest) and Lessons.of(site).is_check_due("other weights")
-
-    relaid = crossing(spacing=3)
-    relaid.notes = site.notes
-    assert max(misses(navigator, relaid)) < 6
     for _ in Lessons.of(site).shown:
         undo(site, READER)
     assert misses(navigator, site) == untaught and Lessons.of(site) == Lessons()
+
+
+def test_confirmations_outlast_the_viewpoints(shipped):
+    chart = Chart(relaid := crossing(spacing=3), shipped.config.senses)
+    experience = Experience(Lessons.of(used(crossing())).confirmations(), relaid, chart)
+    wings = [[chart.nodes[name] for name in relaid.route("6,0", [end])] for end in ("12,6", "12,-6")]
+    piano, fireplace = (experience.scores(f"Make a turn, and halt at the {thing}", wings) for thing in ENDS)
+    assert piano[0] > piano[1] + 1 and fireplace[1] > fireplace[0] + 1
 
 
 def test_confirmations_that_would_spoil_right_results_are_not_kept(shipped, navigator):
