@@ -1,4 +1,4 @@
-"""Weights of format 2, whose models took a step at each viewpoint and knew less of a step's geometry."""
+"""Weights of format 2 and training states of format 3, whose models knew less of a step's geometry."""
 
 from collections.abc import Mapping
 

@@ -14,6 +14,7 @@ from aps_nav.language.vocabulary import Vocabulary
 from aps_nav.mapping.site import Site
 from aps_nav.models.checkpoint import Models
 from aps_nav.models.graph_batch import NOWHERE, UNSEEN
+from aps_nav.models.resampling import resampled
 from aps_nav.models.step_features import StepFeatures
 from aps_nav.models.tree import Tree
 from aps_nav.models.walk import PanoramicEnv
@@ -131,13 +132,13 @@ def _weigh_frontier(models: Models, text: Text, tree: Tree, chances: Tensor) -> 
 
 def _align(models: Models, text: Text, named: list[Mention], chart: Chart, tree: Tree) -> Tensor:
     """(n,) the aligners' mean score. A name that a person gave is surer than anything that they were trained on."""
-    scenery, walkers = StepFeatures.of(tree), tree.levels[0]
+    even, ends = resampled(tree, torch.arange(len(tree.nodes)), models.config.sizes.stride)
+    scenery, walkers = StepFeatures.of(even), tree.levels[0]
     columns = torch.cat([chart.world.columns_of(text.words), torch.tensor([UNSEEN])])
     matches = scenery.matches(columns.expand(walkers, -1))
     pairs = zip(models.aligners, text.readings, strict=True)
-    scores = torch.stack([aligner(reading.repeated(walkers), scenery, matches)[0] for aligner, reading in pairs]).mean(
-        0
-    )
+    each = [aligner(reading.repeated(walkers), scenery, matches)[0] for aligner, reading in pairs]
+    scores = torch.stack(each).mean(dim=0)[ends]
     for mention in named:
         there = torch.tensor([chart.nodes[name] for name in mention.viewpoints], dtype=torch.long)
         beside = torch.isin(tree.nodes, chart.world.neighbours[there])

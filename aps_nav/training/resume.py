@@ -16,10 +16,11 @@ from safetensors import SafetensorError, safe_open
 from aps_nav.errors import ApsError
 from aps_nav.files import reading, replacing
 from aps_nav.models.checkpoint import Models
+from aps_nav.models.migration import upgraded, widened
 from aps_nav.training.adversarial import AdversarialBuffer
 from aps_nav.training.corpus import Corpus
 from aps_nav.training.examples import Examples
-from aps_nav.training.settings import Settings
+from aps_nav.training.settings import Settings, by_viewpoints
 from aps_nav.training.trainer import Trainer
 
 FORMAT_VERSION, _OLDEST_VERSION = 4, 3
@@ -64,15 +65,19 @@ def _dump(trainer: Trainer) -> bytes:
 def load_progress(trainer: Trainer, path: Path) -> None:
     """Put a fresh trainer where a saved run stopped. A run with other settings or data is refused."""
     with _opened(path) as (facts, group):
-        if changed := _differences(trainer, facts, path):
+        saved = _settings_of(facts, path)
+        if saved != trainer.settings and saved == by_viewpoints(trainer.settings):  # it goes on as it began
+            trainer.begin(saved)
+        if changed := _differences(trainer, saved, facts["corpus"]):
             if not trainer.ranks.is_first:
                 raise ApsError(f"the first process has other {changed}; give every machine the same")
             raise ApsError(f"the run in {path.parent} had other {changed}; restore that, or use a new folder")
         for name, learner in trainer.learners.items():
             state = learner.optimizer.state_dict()
+            weights = [each for own in learner.optimizer.param_groups for each in own["params"]]
             for key, value in group(name).items():
                 number, moment = key.split("/")
-                state["state"].setdefault(int(number), {})[moment] = value
+                state["state"].setdefault(int(number), {})[moment] = widened(value, weights[int(number)])
             learner.optimizer.load_state_dict(state)
         trainer.done = facts["done"]
     inherit(trainer.models, path, list(trainer.models.updates))
@@ -84,7 +89,8 @@ def inherit(models: Models, path: Path, names: Iterable[str]) -> None:
     """Take the models of these names from a saved run."""
     with _opened(path) as (facts, group):
         for name in names:
-            models.get_submodule(name).load_state_dict(group(f"models/{name}", "."))
+            model = models.get_submodule(name)
+            model.load_state_dict(upgraded(group(f"models/{name}", "."), model.state_dict()))
             models.updates[name] = facts["updates"][name]
 
 
@@ -107,12 +113,16 @@ def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Callable[..., dict[str
         yield json.loads(file.metadata()["facts"]), group
 
 
-def _differences(trainer: Trainer, facts: dict, path: Path) -> str:
-    if facts["format_version"] != FORMAT_VERSION:
-        raise ApsError(f"{path} has format {facts['format_version']}; this release reads {FORMAT_VERSION}")
+def _settings_of(facts: dict, path: Path) -> Settings:
+    if (version := facts["format_version"]) not in (_OLDEST_VERSION, FORMAT_VERSION):
+        raise ApsError(f"{path} has format {version}; this release reads {_OLDEST_VERSION} to {FORMAT_VERSION}")
     saved = msgspec.convert(facts["settings"], Settings)
+    return by_viewpoints(saved) if version == _OLDEST_VERSION else saved
+
+
+def _differences(trainer: Trainer, saved: Settings, data: str) -> str:
     changed = [name for name in saved.__struct_fields__ if getattr(saved, name) != getattr(trainer.settings, name)]
-    if facts["corpus"] != fingerprint(trainer.corpus):
+    if data != fingerprint(trainer.corpus):
         changed.append("data")
     return ", ".join(changed)
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from aps_nav.files import Count, Positive, Share
 from aps_nav.models.config import Sizes
@@ -62,6 +63,11 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     min_word_count: Positive = 2
     landmark_words: Positive = 304
     hold_out: Count = 0  # training buildings set aside for validation
+
+
+def by_viewpoints(settings: Settings) -> Settings:
+    """The settings with a step at each viewpoint and no other viewpoints, as those of release 0.1.0 all were."""
+    return replace(settings, respaced=0, sizes=replace(settings.sizes, stride=0))
 
 
 class Adaptation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

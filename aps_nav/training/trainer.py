@@ -40,7 +40,8 @@ class Report:
 
 def config_of(corpus: Corpus, settings: Settings) -> ModelConfig:
     """The models that these settings make."""
-    return msgspec.structs.replace(corpus.config, navigator=settings.navigator, uses_map=settings.unmapped < 1)
+    uses_map = settings.unmapped < 1
+    return msgspec.structs.replace(corpus.config, sizes=settings.sizes, navigator=settings.navigator, uses_map=uses_map)
 
 
 class Trainer:
@@ -55,14 +56,20 @@ class Trainer:
         ranks: Ranks = ALONE,
     ) -> None:
         """It runs the whole recipe, or `only` the stages of these names. Each of the `ranks` draws its own batches."""
-        self.corpus, self.settings, self.ranks = corpus, settings, ranks
+        self.corpus, self.ranks, self._word_vectors, self._only = corpus, ranks, word_vectors, only
+        self.begin(settings)
+
+    def begin(self, settings: Settings) -> None:
+        """Start afresh, with untrained models."""
+        corpus, self.settings = self.corpus, settings
         self._seed("weights", 0)
         self.models = Models(config_of(corpus, settings))
-        self._set_word_vectors(word_vectors)
+        self._set_word_vectors(self._word_vectors)
         self.models.to(corpus.world.device)
-        self.contest = AdversarialBuffer(ranks=ranks)
+        self.contest = AdversarialBuffer(ranks=self.ranks)
         self.done = 0  # steps, over all stages
-        self.stages = recipe(Objectives(corpus, settings, self.models, self.contest), settings, self.models, only)
+        objectives = Objectives(corpus, settings, self.models, self.contest)
+        self.stages = recipe(objectives, settings, self.models, self._only)
         self.learners = {
             f"{stage.name}.{name}": Learner(
                 self.models.get_submodule(name), rate, stage.steps, settings.weight_decay, settings.optimizer

@@ -14,8 +14,9 @@ from aps_nav.research.study.laboratory import SPEAKER, Laboratory, arm_of, pretr
 from aps_nav.research.study.study import ARMS, Run, Study
 from aps_nav.research.study.tasks import StudyJob
 from aps_nav.training.resume import fingerprint
+from aps_nav.training.settings import by_viewpoints
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # The time of one step of each kind, and of a pass over the validation splits, in steps of a navigator's training.
 _SPEAKING, _ROUND, _REINFORCING, _PRACTICE, _SCORING = 2.0, 4.0, 2.0, 1.5, 60.0
@@ -43,6 +44,9 @@ def _claim(lab: Laboratory) -> None:
             raise ApsError(f"{lab.out} holds other files; name a new or empty folder")
         write_json(path, ours, indent=1)
     theirs = read_json(path, _Record, "study record")
+    if theirs.format_version == 1:
+        study = msgspec.structs.replace(theirs.study, training=by_viewpoints(theirs.study.training))
+        theirs = _Record(FORMAT_VERSION, theirs.data, study)
     changed = [name for name in ("format_version", "data") if getattr(theirs, name) != getattr(ours, name)]
     changed += [name for name in Study.__struct_fields__ if getattr(theirs.study, name) != getattr(ours.study, name)]
     if changed:

@@ -5,7 +5,7 @@ equal_updates: false
 ratios: [0.2, 0.4, 0.6, 0.8]
 submit: rcm
 training:
-  sizes: {word: 300, hidden: 512, action: 128, dropout: 0.5, aligners: 0,
+  sizes: {word: 300, hidden: 512, action: 128, dropout: 0.5, aligners: 0, stride: 0,
           view: 256, glance: 128, view_dropout: 0.5, spoken: 1000}  # this line: not given
   steps: {sampler: 0, adversarial: 170, augmented: 50000, fine_tune: 20000,  # 170 batches are 17,000 paths
           follower: 20000, speaker: 20000, reinforce: 5000}  # this line: not given
@@ -24,6 +24,7 @@ training:
   unmapped: 1
   mirrored: 0
   thinned: 0
+  respaced: 0
   spoiled: false
 pre_exploration: {learns: network, batch: 100, learning_rate: 1.0e-5, weight_decay: 5.0e-4}
 pre_exploration_steps: {seq2seq: 15, follower: 40}

@@ -5,7 +5,7 @@ equal_updates: true
 ratios: [0.2, 0.6]
 submit: follower
 training:
-  sizes: {word: 64, view: 48, glance: 48, hidden: 128, dropout: 0.2, view_dropout: 0.1, aligners: 0}
+  sizes: {word: 64, view: 48, glance: 48, hidden: 128, dropout: 0.2, view_dropout: 0.1, aligners: 0, stride: 0}
   steps: {follower: 1000, speaker: 2500, sampler: 100, adversarial: 150, augmented: 300, fine_tune: 300, reinforce: 150}
   batch: 64
   ranking_batch: 40
@@ -20,6 +20,7 @@ training:
   unmapped: 1
   mirrored: 0
   thinned: 0
+  respaced: 0
   spoiled: false
 pre_exploration: {learns: network, batch: 32, learning_rate: 3.0e-5}
 pre_exploration_steps: {seq2seq: 15, follower: 40}
