@@ -161,7 +161,8 @@ def test_a_training_run_goes_on_from_where_it_stopped(unpack):
         states = trainer.learners[name].optimizer.state_dict()["state"].values()
         assert magnitude(moment for state in states for moment in state.values()) == saved
     assert len(list(train_in(folder, trainer))) == expected["left"]
-    assert load_models(folder).updates["follower"] == 12
+    assert load_models(folder).updates["follower"] == 12 and not load_models(folder).config.sizes.stride
+    assert not list(train_in(folder, make_trainer(unpack("buildings"), expected["settings"])))  # from the new format
 
 
 def test_a_clause_model_opens_whole_and_follows_a_direction(unpack):

@@ -23,11 +23,13 @@ from aps_nav.planning.chart import Chart
 from aps_nav.planning.choice import options
 from aps_nav.planning.ranking import Ranking, Text, rank
 from aps_nav.training.corpus import read_building
+from aps_nav.training.respacing import Footprint
 
 REFUSED = 0.02  # the share of people's directions that are refused as too unsure, and again as a poor fit
 
 _PULL = 2.0  # nats for each squared unit by which a weight leaves its default, so that few examples do no harm
-_POOR_EVERY = 3
+# Of a building: the least metres between viewpoints, or 0 for its own; and whether its evidence is camera-grade.
+_VERSIONS = (0, False), (1.5, False), (0, True), (1.0, False), (0, False), (1.5, True), (2.2, False)
 _BLIND_FIT = -0.01  # a robot with no evidence has a fit of 0, give or take rounding
 _DIGITS = 4
 
@@ -45,15 +47,19 @@ class Trial:
 
 
 def read_held(data: Path, episodes: Sequence[Episode], features: FeatureStore | None) -> list[Trying]:
-    """The episodes' buildings. Where there are captions, some episodes come again with camera-grade evidence."""
+    """The episodes, dealt out among versions of their buildings: with other viewpoints, and camera-grade evidence."""
     held: list[Trying] = []
     for scan, group in by_scan(episodes).items():
-        held.append((read_building(data, scan, features), group))
+        site = poor = read_building(data, scan, features)
         if not features and captions_path(data, scan).exists():
-            site, reports = read_graph(data, scan), CameraGrade(data, scan)
-            for viewpoint in site.positions:
-                site.add_observation(viewpoint, reports.observe(viewpoint))
-            held.append((site, group[::_POOR_EVERY]))
+            poor, reports = read_graph(data, scan), CameraGrade(data, scan)
+            for viewpoint in poor.positions:
+                poor.add_observation(viewpoint, reports.observe(viewpoint))
+        footprint, random = Footprint(site), np.random.default_rng(0)
+        for number, (apart, is_poor) in enumerate(_VERSIONS):
+            seen, own = poor if is_poor else site, group[number :: len(_VERSIONS)]
+            graph = footprint.respaced(apart, 2 * apart, random) if apart else None
+            held.append((graph.seen_as(seen), [*map(graph.moved, own)]) if graph else (seen, own))
     return held
 
 

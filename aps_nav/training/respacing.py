@@ -1,12 +1,13 @@
 """Other viewpoints for a building, as a robot that mapped it by itself would have them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
+from aps_nav.datasets.episodes import Episode
 from aps_nav.mapping.site import Site
 
 _GRAIN, _TOUCHING = 0.3, 0.4  # metres between the points of the floor, and within which two are joined
@@ -20,6 +21,17 @@ class Respaced:
     site: Site
     sources: dict[str, str]  # for each new viewpoint, the nearest original one
     nearest: dict[str, str]  # and the other way round
+
+    def seen_as(self, original: Site) -> Site:
+        """The graph, once each viewpoint has seen what the nearest original one has."""
+        for name, source in self.sources.items():
+            self.site.add_observation(name, original.observations[source])
+        return self.site
+
+    def moved(self, episode: Episode) -> Episode:
+        """An episode along the shortest way between the viewpoints that are nearest to its ends."""
+        start, goal = self.nearest[episode.path[0]], self.nearest[episode.path[-1]]
+        return replace(episode, path=tuple(self.site.route(start, [goal])))
 
 
 class Footprint:

@@ -48,6 +48,7 @@ def train_in(
         corpus, models = trainer.corpus, copy.deepcopy(trainer.models).cpu().eval()
         if held and models.aligners:
             models.calibration = calibrate([trial for each in held for trial in try_episodes(models, *each)])
-        counts = len(corpus.examples), len(corpus.goals or ()), len(corpus.world.nodes), trainer.ranks.size
-        facts = dict(zip(("instructions", "goal_commands", "buildings", "processes"), counts, strict=True))
+        texts = {"instructions": corpus.examples, "goal_commands": corpus.goals, "long_directions": corpus.long}
+        facts = {name: len(own or ()) for name, own in texts.items()}
+        facts |= {"buildings": len(corpus.world.nodes), "processes": trainer.ranks.size}
         save_models(models, folder, {**facts, "settings": msgspec.to_builtins(trainer.settings)})

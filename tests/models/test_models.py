@@ -109,11 +109,11 @@ def test_untrained_weights_are_refused(shipped, tmp_path):
         load_models(tmp_path)
 
 
-@pytest.mark.parametrize(("damage", "cause"), [("cut", "SHA-256"), ("newer", "format 3"), ("resized", "does not fit")])
+@pytest.mark.parametrize(("damage", "cause"), [("cut", "SHA-256"), ("newer", "format 99"), ("resized", "does not fit")])
 def test_damaged_weights_are_refused(tmp_path, damage, cause):
     folder = shutil.copytree(SHIPPED, tmp_path / "weights")
     config = read(folder / "config.json")
-    config["format_version"] += damage == "newer"
+    config["format_version"] = 99 if damage == "newer" else config["format_version"]
     config["model"]["sizes"]["hidden"] += 2 * (damage == "resized")
     write(folder / "config.json", config)
     if damage == "cut":

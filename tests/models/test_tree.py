@@ -6,23 +6,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aps_nav.mapping.site import Site
 from aps_nav.models.config import ObservationSpec
 from aps_nav.models.graph_batch import NOWHERE
 from aps_nav.models.tree import Tree, align
 from aps_nav.planning.chart import Chart
+from support.graphs import random_site
 
 BLIND = ObservationSpec("landmarks", 1, ("sofa",))
 SEEDS = st.integers(0, 10_000)
-
-
-def random_site(seed, size=12):
-    site, graph = Site(), nx.random_geometric_graph(size, 0.5, seed=seed)
-    for node, (x, y) in graph.nodes(data="pos"):
-        site.add_viewpoint(f"{node:02}", (10 * x, 10 * y, 0))
-    for first, second in graph.edges:
-        site.add_edge(f"{first:02}", f"{second:02}")
-    return site
 
 
 @given(SEEDS, st.integers(1, 14))

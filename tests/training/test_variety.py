@@ -6,33 +6,52 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aps_nav.datasets.camera_grade import WORDS, CameraGrade
 from aps_nav.datasets.captions import Captions
 from aps_nav.language.vocabulary import Vocabulary
-from aps_nav.mapping.site import Site
 from aps_nav.models.graph_batch import NOWHERE, UNSEEN, GraphBatch
 from aps_nav.training.corpus import read_building
 from aps_nav.training.corruption import corrupt
-from aps_nav.training.examples import Examples
+from aps_nav.training.examples import Examples, path_ends
+from aps_nav.training.respacing import Footprint
 from aps_nav.training.splicing import cut, join
 from aps_nav.training.thinning import STRETCH, thinned
+from support.graphs import random_site
+from support.learning import make_trainer, tiny_settings
 
 
 @given(st.integers(0, 10_000))
 def test_a_thinned_graph_keeps_a_short_way_round_each_edge_that_it_drops(seed):
-    site, graph = Site(), nx.random_geometric_graph(25, 0.4, seed=seed)
-    for node, (x, y) in graph.nodes(data="pos"):
-        site.add_viewpoint(str(node), (10 * x, 10 * y, 0))
-    for first, second in graph.edges:
-        site.add_edge(str(first), str(second))
+    site = random_site(seed, 25, 0.4)
     thin = thinned(site, Random(seed))
     kept = site.graph.edge_subgraph(thin.graph.edges)
     assert len(kept.edges) == len(thin.graph.edges) < len(site.graph.edges) and thin.positions != site.positions
     for first, second, length in site.graph.edges(data="weight"):
         assert nx.dijkstra_path_length(kept, first, second) <= STRETCH * length
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10_000), st.floats(0.8, 3))
+def test_other_viewpoints_cover_the_floor_and_join_what_was_joined(seed, apart):
+    site = random_site(seed)
+    other = Footprint(site).respaced(apart, 2 * apart, np.random.default_rng(seed))
+    assert other.sources.keys() == other.site.positions.keys()
+    for name, nearest in other.nearest.items():
+        assert np.linalg.norm(np.subtract(site.positions[name], other.site.positions[nearest])) <= apart
+    for first, second in site.graph.edges:
+        assert nx.has_path(other.site.graph, other.nearest[first], other.nearest[second])
+
+
+def test_an_example_on_other_viewpoints_keeps_its_ends_and_what_was_seen_there(data):
+    corpus = make_trainer(data, tiny_settings()).corpus
+    layout, world = corpus.respaced(1).seen_as(corpus.world), corpus.world
+    assert len(layout.world.names) != len(world.names) and torch.equal(layout.world.views, world.views[layout.sources])
+    moved = layout.straighten(corpus.examples).paths
+    for new, old in ((moved[:, 0], corpus.examples.paths[:, 0]), (path_ends(moved), path_ends(corpus.examples.paths))):
+        assert (world.positions[layout.sources[new]] - world.positions[old]).norm(dim=1).max() < 3
 
 
 def test_camera_grade_evidence_has_its_stated_precision_and_recall(data):
