@@ -1,4 +1,4 @@
-"""`aps-nav site rooms`, `site things` and `site find`."""
+"""`aps-nav site rooms`, `site things`, `site find` and `site look-alikes`."""
 
 import json
 import math
@@ -80,6 +80,18 @@ def find(
     if not (matches := look_up(scene, phrase, start and Pose(*start))):
         note(why_none(scene, phrase))
     _list(scene, matches, as_json)
+
+
+def look_alikes(folder: Folder, as_json: options.Json = False) -> None:
+    """List the rooms that the robot cannot tell apart from a description, and that need names."""
+    from aps_nav.scene.look_alikes import look_alikes as groups_of
+    from aps_nav.scene.scene import Scene
+
+    scene = Scene(open_site(folder))
+    alike = [room for group in groups_of(scene).values() for room in group]
+    _list(scene, alike, as_json)
+    advice = 'what are they called? Name each with `aps-nav correct rename-room "ROOM" "NAME"`'
+    note(f"no description picks out these rooms; {advice}" if alike else "no room needs a name")
 
 
 def open_site(folder: Path) -> "Site":

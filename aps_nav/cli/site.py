@@ -11,7 +11,7 @@ from aps_nav.cli.export import export
 from aps_nav.cli.landmarks import landmarks
 from aps_nav.cli.new_site import check_robot_radius, summary
 from aps_nav.cli.progress import note
-from aps_nav.cli.scene import find, rooms, things
+from aps_nav.cli.scene import find, look_alikes, rooms, things
 from aps_nav.errors import ApsError
 from aps_nav.settings import ROBOT_RADIUS
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _SPOTS_SHOWN = 5
 
 site_app = Typer(help="Work with saved sites.", no_args_is_help=True, rich_markup_mode=None)
-for _command in (from_bag, export, rooms, things, find, landmarks):
+for _command in (from_bag, export, rooms, things, find, look_alikes, landmarks):
     site_app.command()(_command)
 
 

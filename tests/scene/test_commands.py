@@ -34,6 +34,14 @@ def test_rooms_things_and_matches_are_lines_of_json(run, tmp_path):
     assert run("site", "find", tmp_path / "site", "piano") == [] and len(run("site", "things", tmp_path / "site")) == 5
 
 
+def test_a_room_that_no_description_picks_out_is_listed_until_it_is_named(run, tmp_path):
+    site = tmp_path / "site"
+    [room] = map(json.loads, run("site", "look-alikes", site, "--json"))
+    assert room["name"].startswith("bedroom") and 4 < room["x"] < 8  # the other bedroom has a couch too
+    run("correct", "rename-room", room["name"], "Nursery", site=site)
+    assert run("site", "look-alikes", site) == []
+
+
 def test_a_correction_is_saved_and_exported_and_the_export_imports(run, tmp_path):
     site, files = tmp_path / "site", {name: tmp_path / name for name in ("graph.json", "scene.json", "map.yaml")}
     assert run("correct", "rename-room", "lab", "Fishbowl", site=site) == ["'lab' is now 'Fishbowl'"]
