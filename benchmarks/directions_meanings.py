@@ -8,7 +8,7 @@ from transformers import AutoTokenizer
 
 from aps_nav.datasets.episodes import read_episodes
 from aps_nav.datasets.stata import read_floors
-from aps_nav.language.encoder import encode_words
+from aps_nav.language.encoder import encode_texts
 from aps_nav.language.extractor import SHIPPED
 from aps_nav.language.lexicon import KINDS
 from aps_nav.language.tokens import tokenize
@@ -27,7 +27,7 @@ def main() -> None:
     for floor in read_floors(options.stata):
         texts = [direction.text for direction in floor.directions] + [tag.name for tag in floor.site.tags]
         words.update(word for text in texts for word in tokenize(text))
-    write_meanings(encode_words(ENCODER, sorted(word for word in words if word.isalpha() and word[1:])), SHIPPED)
+    write_meanings(encode_texts(ENCODER, sorted(word for word in words if word.isalpha() and word[1:])), SHIPPED)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def train(
     from aps_nav.datasets.episodes import by_scan, read_episodes
     from aps_nav.datasets.features import open_features
     from aps_nav.files import read_yaml, write_json
-    from aps_nav.language.encoder import encode_words
+    from aps_nav.language.encoder import encode_texts
     from aps_nav.language.glove import read_glove
     from aps_nav.language.vocabulary import SPECIAL_WORDS
     from aps_nav.models.policies import policy_named
@@ -68,7 +68,7 @@ def train(
 
         scans, words = by_scan(held), corpus.config.vocabulary[len(SPECIAL_WORDS) :]
         buildings = read_held(data, [*held, *(one for one in (*commands, *lengthy) if one.scan in scans)], store)
-        vectors = read_glove(glove, set(words)) if glove else encode_words(encoder, words) if encoder else {}
+        vectors = read_glove(glove, set(words)) if glove else encode_texts(encoder, words) if encoder else {}
         trainer = Trainer(corpus, settings, vectors, ranks=ranks)
         note(f"training on {ranks.describe(chosen)}: {len(kept)} instructions, with {corpus.config.senses.kind}")
         _show(train_in(out, trainer, buildings), trainer)

@@ -1,5 +1,6 @@
 """Captions of the Matterport images, read as landmark evidence."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -57,6 +58,19 @@ class Captions:
     def mentions(self, viewpoint: str) -> dict[str, list[tuple[int, int]]]:
         """The rows and sectors in which each word occurs."""
         mentions: dict[str, list[tuple[int, int]]] = {}
+        for row, sector, words in self._lines(viewpoint):
+            for word in words:
+                mentions.setdefault(word, []).append((row, sector))
+        return mentions
+
+    def texts(self, viewpoint: str) -> list[list[str]]:
+        """The caption of each row and sector; empty where there is none."""
+        texts = [[""] * SECTORS for _ in range(ROWS)]
+        for row, sector, words in self._lines(viewpoint):
+            texts[row][sector] = " ".join(words)
+        return texts
+
+    def _lines(self, viewpoint: str) -> Iterator[tuple[int, int, list[str]]]:
         for sector, text in enumerate(self._captions[viewpoint]):
             for line in text.splitlines():
                 tokens = [token for token in tokenize(line) if token not in PUNCTUATION]
@@ -65,6 +79,5 @@ class Captions:
                         f"{self._path}: a caption of {viewpoint} does not begin with "
                         f"down:, middle: or top: ({line[:40]!r})"
                     )
-                for word in tokens[1:]:
-                    mentions.setdefault(word, []).append((_ROW_OF_LABEL[tokens[0]], sector))
-        return mentions
+                if tokens:
+                    yield _ROW_OF_LABEL[tokens[0]], sector, tokens[1:]

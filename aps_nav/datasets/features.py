@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -78,22 +79,35 @@ def open_features(path: Path) -> FeatureStore:
 
 
 def convert_tsv(tsv: Path, folder: Path, backbone: str = TSV_BACKBONE) -> None:
-    """Stream a TSV into a store. The index is written last, so half a store never opens."""
+    """Stream a TSV into a store."""
+    write_store(folder, backbone, _rows_of(tsv))
+
+
+def write_store(folder: Path, backbone: str, rows: Iterable[tuple[Key, np.ndarray]]) -> None:
+    """Each row has features (36, channels). The index is written last, so half a store never opens."""
     viewpoints, channels = [], 0
+    with replacing(folder / FEATURES_FILE) as scratch, scratch.open("wb") as store:
+        for key, features in rows:
+            viewpoints.append(key)
+            channels = features.shape[1]
+            store.write(features.astype(DTYPE).tobytes())
+    write_json(folder / INDEX_FILE, Index(FORMAT_VERSION, backbone, channels, viewpoints))
+
+
+def _rows_of(tsv: Path) -> Iterator[tuple[Key, np.ndarray]]:
+    channels = 0
     with reading(tsv, "feature file"):
         source = tsv.open("rb")
-    with source, replacing(folder / FEATURES_FILE) as scratch, scratch.open("wb") as store:
+    with source:
         for number, line in enumerate(source, start=1):
             with reading(f"{tsv}, line {number},", "feature file"):
-                if text := line.decode("utf-8-sig").strip():
-                    key, features = _parse_row(text, channels)
-                    viewpoints.append(key)
-                    channels = features.shape[1]
-            if text:
-                store.write(features.data)
-        if not viewpoints:
-            raise ApsError(f"feature file {tsv} is empty")
-    write_json(folder / INDEX_FILE, Index(FORMAT_VERSION, backbone, channels, viewpoints))
+                text = line.decode("utf-8-sig").strip()
+                row = _parse_row(text, channels) if text else None
+            if row:
+                channels = row[1].shape[1]
+                yield row
+    if not channels:
+        raise ApsError(f"feature file {tsv} is empty")
 
 
 def _parse_row(text: str, channels: int) -> tuple[Key, np.ndarray]:

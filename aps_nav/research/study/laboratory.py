@@ -8,6 +8,7 @@ import msgspec
 import torch
 from msgspec.structs import replace
 
+from aps_nav.datasets.caption_features import caption_features
 from aps_nav.datasets.episodes import by_scan, read_episodes
 from aps_nav.datasets.features import FeatureStore
 from aps_nav.evaluation.metrics import Scores
@@ -62,9 +63,13 @@ class Laboratory:
         out: Path,
     ) -> None:
         self.study, self.out, self.shelf = study, out, Shelf(out / "tasks")
-        self._data, self._features, self._device = data, features, device
         self.episodes = {split: by_scan(read_episodes(data / f"R2R_{split}.json")) for split in (*SPLITS, "test")}
-        self.corpus = load_corpus(data, read_episodes(data / "R2R_train.json"), [], features, study.training, device)
+        training = read_episodes(data / "R2R_train.json")
+        if study.observations == "captions":
+            scans = by_scan(training).keys()
+            features = caption_features(data, sorted(set(scans).union(*self.episodes.values())), scans, study.encoder)
+        self._data, self._features, self._device = data, features, device
+        self.corpus = load_corpus(data, training, [], features, study.training, device)
         self.vectors = read_glove(glove, set(self.corpus.config.vocabulary)) if glove else {}
         self._venues: dict[tuple[str, str], Venue] = {}
 

@@ -30,7 +30,7 @@ class Run(msgspec.Struct, frozen=True):
 class Study(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Everything but the data that decides the results."""
 
-    observations: Literal["landmarks", "features"]
+    observations: Literal["landmarks", "captions", "features"]  # "captions" are embedded by the `encoder`
     seeds: dict[str, Count]  # how many, for each navigator
     equal_updates: bool  # every arm gets as many updates; the one without augmentation gets them on human data
     ratios: tuple[Rate, ...]  # of the augmented data, beside none and all of it (Figure 5)
@@ -40,6 +40,7 @@ class Study(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pre_exploration_steps: dict[str, Positive]  # those for the table,
     curve: tuple[Positive, ...]  # and for Figure 7
     ablated: tuple[str, ...] = ("seq2seq", "follower")  # the navigators of Figures 5 and 7
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"  # a hub name or a folder
     probes: Annotated[int, msgspec.Meta(ge=2)] = 1500  # paths of each kind for Figure 6
 
     @property
