@@ -1,6 +1,7 @@
 """The clause planner on the Stata corpus, trained with one floor and tested on the other, both ways."""
 
 import argparse
+import copy
 import math
 import random
 import statistics
@@ -16,7 +17,7 @@ from aps_nav.directions.demonstration import Demonstration
 from aps_nav.directions.lessons import Lessons
 from aps_nav.directions.parts import route_of
 from aps_nav.directions.planner import ClauseTask, SegmentPlanner
-from aps_nav.directions.prior import prior
+from aps_nav.directions.prior import prior, with_doors
 from aps_nav.directions.reader import Reader, load_reader
 from aps_nav.directions.steps import ClauseStep, steps_of
 from aps_nav.directions.terrain import Terrain
@@ -50,7 +51,7 @@ class Fold:
     def end(self, direction: Direction, steps: Sequence[ClauseStep] = (), cost: Cost | None = None) -> Point:
         """Where the plan for a direction ends. The heading is unknown."""
         task = ClauseTask("", steps or self.reader.steps(direction.text), self.floor.viewpoints[direction.start], None)
-        planner = SegmentPlanner(self.terrain, task, cost or self.reader.learned.by_tags, Lessons())
+        planner = SegmentPlanner(self.terrain, task, cost or self.reader.cost(self.terrain), Lessons())
         return self.floor.site.positions[route_of(planner.parts(planner.best_end()))[-1]][:2]
 
 
@@ -65,6 +66,19 @@ def linear(fold: Fold) -> Iterator[Point]:
     return map(fold.end, fold.floor.directions)
 
 
+def denser(fold: Fold) -> Iterator[Point]:
+    """With a further viewpoint halfway along each edge of over 1.5 m."""
+    dense, site = copy.copy(fold), fold.floor.site.copy()
+    for first, second in fold.floor.site.graph.edges:
+        if math.dist(*(ends := (site.positions[first], site.positions[second]))) > 1.5:
+            site.add_viewpoint(middle := f"{first}+{second}", tuple(map(statistics.fmean, zip(*ends, strict=True))))
+            site.remove_edge(first, second)
+            site.add_edge(first, middle)
+            site.add_edge(middle, second)
+    dense.floor, dense.terrain = replace(fold.floor, site=site), Terrain(site)
+    return linear(dense)
+
+
 def boosted(fold: Fold) -> Iterator[Point]:
     shown = [
         Demonstration(terrain, fold.reader.steps(direction.text), floor.shortest_path(direction), None, STATA_LOSS)
@@ -73,7 +87,7 @@ def boosted(fold: Fold) -> Iterator[Point]:
     ]
     start, report = fold.reader.learned.by_tags, lambda value: progress(f"trees: objective {value:.3f}")
     cost = fit_trees(start, [each for each in shown if each.is_feasible(start)], Schedule(seed=fold.seed), report)
-    return (fold.end(direction, cost=cost) for direction in fold.floor.directions)
+    return (fold.end(direction, cost=with_doors(cost)) for direction in fold.floor.directions)
 
 
 def untrained(fold: Fold) -> Iterator[Point]:
@@ -143,7 +157,7 @@ def planned(fold: Fold, planner: str) -> list[Point]:
 
 METHODS: dict[str, Method] = {
     **{method.__name__: method for method in (linear, boosted, untrained, annotated, landmarks_only, last_landmark)},
-    **{method.__name__: method for method in (shuffled, random_region, no_map)},
+    **{method.__name__: method for method in (denser, shuffled, random_region, no_map)},
     "plan_learch": lambda fold: iter(planned(fold, "learch")),
     "plan_default": lambda fold: iter(planned(fold, "route")),
 }

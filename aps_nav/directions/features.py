@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aps_nav.directions.phrasing import BOUNDED
+from aps_nav.directions.phrasing import BOUNDED, DOOR
 from aps_nav.directions.sights import Evidence
 from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.terrain import Terrain, looking
@@ -20,6 +20,8 @@ Group = dict[str, np.ndarray]
 LEFTWARDS = wrap(-VIEW_STEP * np.arange(COLUMNS)).astype(np.float32)  # radians, for each turn of so many headings
 
 _UNIT = 10.0  # metres that count as one
+_AT_HAND = 4.5  # metres of a drive through a door that the robot is beside
+_SURER = 4.0  # is a count of the map's doors than one of things in sight
 _USUAL_LENGTH, _GROWTH = 13.0, 0.7  # a route of K steps is about 13 * K ** 0.7 metres long
 _BESIDE = (0.35, 0.55)  # the strengths between which a thing comes to be right beside the robot
 
@@ -56,7 +58,7 @@ def features_of(terrain: Terrain, steps: Sequence[ClauseStep], start: int) -> li
         "sideways": np.maximum(*terrain.openings.values()),
         "spacious": terrain.spacious,
     }
-    features, sightings = [], [terrain.sights.of(step.landmark) for step in steps]
+    features, sightings = [], [terrain.evidence(step.landmark, step.thing) for step in steps]
     for at, (step, seen) in enumerate(zip(steps, sightings, strict=True)):
         leave = outlook | ({"near": anywhere(seen.near), "ahead": looking(seen.far, 0)} if seen else {})
         drive, arrive = geometry | _passing(terrain, step, seen), shape | _sighting(step, seen)
@@ -122,11 +124,18 @@ def _passing(terrain: Terrain, step: ClauseStep, seen: Evidence | None) -> Group
             group["rounds"] = group["passes"] * (1 - np.cos(terrain.segments.bends))
         if step.ordinal:
             counted = np.max([looking(_beside(seen), side) for side in ([step.side] if step.side else [-1, 1])], axis=0)
-    if step.ordinal and counted is not None:
+    if step.ordinal and terrain.doors and DOOR.search(" ".join(step.thing)):
+        counts, is_at = terrain.doors.passed(step.side)
+        group["off count"] = _SURER * (np.abs(counts - step.ordinal) + ~(is_at | ("past" in step.cues))).clip(max=2)
+    elif step.ordinal and counted is not None:
         group["off count"] = np.abs(rises(counted) - step.ordinal).clip(max=2)
+    if "doorway" in step.cues and terrain.doors:
+        reach = _AT_HAND if "side" in step.cues else np.inf  # the step before has led up to the door
+        group["doorway"] = terrain.doors.taken.clip(max=1) * (terrain.segments.lengths <= reach)
+        group["more doorways"] = (terrain.doors.taken - 1).clip(0, 2)
     if step.metres:
         group["off distance"] = np.abs(np.log((terrain.segments.lengths + 1) / np.float32(step.metres + 1)))
-    if step.limit and (limit := terrain.sights.of(step.limit)):
+    if step.limit and (limit := terrain.evidence(step.limit, step.limit)):
         group["too far"] = rises(anywhere(_beside(limit))).clip(max=1)
     return group
 

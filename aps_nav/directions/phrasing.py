@@ -33,6 +33,8 @@ _STRUCTURES = {
     "open": _any(r"atrium|lobby|lounge|(open|large|big|common)( \w+)? (area|space|room)|opens"),
     "room": _any(r"(class|bath|rest|bed)?rooms?|office|kitchen(ette)?|closet"),
 }
+DOOR = _any("doors?|doorways?|entrance|archway")
+_THRESHOLD = _any("into|enter|entering|exit|exiting|leave|leaving|out of")
 _FACING = _any("face|facing|faces|orient|look|looking|back (to|towards?|facing|against)")
 _STOPPING = _any("stop|stopping|wait|sit|end|finish|destination|goal|arrived")
 _STATIVE = _any("is|are|be|'s|'re|see|notice|have|has|start|starting|begin|find|should|stand|standing|located|says?")
@@ -66,6 +68,13 @@ def relations(words: str) -> set[str]:
 def structures(words: str) -> set[str]:
     """The parts of a building that a phrase names, and that show in the shape of its graph."""
     return {name for name, pattern in _STRUCTURES.items() if pattern.search(words)}
+
+
+def doorway(line: str, found: set[str]) -> set[str]:
+    """The cue for a clause that goes through a door, or into a room or out of it."""
+    is_taken = found & {"through", "into", "take"} and DOOR.search(line)
+    is_room = _STRUCTURES["room"].search(line) and _THRESHOLD.search(line)
+    return {"doorway"} if is_taken or is_room else set()
 
 
 def kind(verb: str, line: str, found: set[str]) -> str:

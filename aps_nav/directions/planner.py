@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from aps_nav.directions.costs import Cost
 from aps_nav.directions.features import features_of
@@ -14,8 +15,10 @@ from aps_nav.directions.search import Search, StepChoice, beginning
 from aps_nav.directions.steps import ClauseStep
 from aps_nav.directions.taught import taught_cost, taught_features
 from aps_nav.directions.terrain import Terrain
-from aps_nav.geometry import COLUMNS
+from aps_nav.geometry import COLUMNS, SUCCESS_RADIUS
 
+_NEIGHBOURHOOD, _LIKELY_ENDS = 5.0, 256  # metres within which ends support each other, and how many do
+_STOREY = 3.0  # what a metre of height counts for
 _SAME_PLACE = 10.0  # metres within which two ends count as one, on a site of scale 1
 
 
@@ -42,12 +45,19 @@ class SegmentPlanner:
         self.costs = np.array(self._search.costs[1:]).reshape(len(task.steps), -1, COLUMNS).min(axis=2)  # (K, N)
 
     def best_end(self) -> int:
-        """The viewpoint at which the cheapest path ends."""
-        return int(self.costs[-1].argmin())
+        """The cheapest end in the neighbourhood that has most weight, so that many good ends outdo a lone one."""
+        costs, segments = self.costs[-1], self.terrain.segments
+        ends = np.argsort(costs, kind="stable")[:_LIKELY_ENDS]
+        radius = SUCCESS_RADIUS if self.terrain.is_by_camera else _NEIGHBOURHOOD
+        spots = segments.positions[ends] * (1, 1, _STOREY)
+        is_near = cdist(spots, spots) <= radius
+        weights = is_near @ (np.exp(costs[ends[0]] - costs[ends]) * segments.shares[ends])
+        return int(ends[is_near[weights.argmax()].argmax()])
 
     def confidence(self, end: int) -> float:
         """The share of the weight `exp(-cost)` of all ends that lies near this one."""
         weights, positions = np.exp(self.costs[-1].min() - self.costs[-1]), self.terrain.segments.positions
+        weights = weights * self.terrain.segments.shares
         is_near = np.linalg.norm(positions - positions[end], axis=1) <= _SAME_PLACE * self.terrain.scale
         return min(float(weights[is_near].sum() / weights.sum()), 1.0)
 
@@ -69,7 +79,9 @@ class SegmentPlanner:
             landmark = ""
             for step, choice in own:
                 route = route[:-1] + segments.route(choice.drive)
-                names = (self.terrain.sights.name(step.landmark, at) for at in (route[-1], choice.leave // COLUMNS))
+                names = (
+                    self.terrain.name(step.landmark, step.thing, at) for at in (route[-1], choice.leave // COLUMNS)
+                )
                 landmark = next(filter(None, names), landmark)
             parts.append(Part(text, [segments.names[viewpoint] for viewpoint in route], landmark))
         return parts

@@ -44,7 +44,7 @@ def options_of(planner: SegmentPlanner, start: int, here: int, looks: int) -> Op
     steps, viewpoints = np.concatenate([[len(costs) - 1], steps]), np.concatenate([[end], viewpoints])
     traits: list[list[float]] = []
     for step in planner.steps:
-        is_named, seen = bool(content_words(step.landmark)), terrain.sights.of(step.landmark)
+        is_named, seen = bool(content_words(step.landmark)), terrain.evidence(step.landmark, step.thing)
         is_sighted = bool(seen and seen.near.any())
         is_lead, is_still = "lead" in step.cues, bool(step.cues & STILL)
         traits.append([1, bool(step.hand) and not is_lead, is_lead, is_still, is_sighted, is_named and not is_sighted])

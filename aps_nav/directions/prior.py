@@ -1,10 +1,11 @@
-"""The cost that learning starts from and is drawn back to. It names every weight that the linear cost has."""
+"""The cost that learning starts from and is drawn back to. It names every weight that the linear cost learns."""
 
 from aps_nav.directions.costs import Cost
 
 _KINDS = "move lead turn veer side about face stop describe aside start soon idle last"
 _RELATIONS = "past through to at towards away around along into"
 _STRUCTURES = "hall end junction open room"
+_DOORS = {"doorway": {"doorway": -3.0}, "more doorways": {"doorway": 0.5}}
 
 
 def _weights(free: str = "", **given: float) -> dict[str, float]:
@@ -58,3 +59,8 @@ def prior() -> Cost:
         "on its side": _weights(any=-0.7, brief=-2.0),
     }
     return Cost({"turn": turn, "leave": leave, "drive": drive, "arrive": arrive})
+
+
+def with_doors(cost: Cost) -> Cost:
+    """A learned cost with the terms for a map's own doors. They are set, since few demonstrations have such a map."""
+    return Cost(cost.weights | {"drive": _DOORS | cost.weights["drive"]}, cost.trees)

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from aps_nav.directions.costs import Cost
+from aps_nav.directions.prior import with_doors
 from aps_nav.directions.steps import ClauseStep, steps_of
 from aps_nav.directions.terrain import Terrain
 from aps_nav.errors import InstructionError
@@ -44,7 +45,7 @@ class Reader:
     def cost(self, terrain: Terrain, is_searching: bool = False) -> Cost:
         """The cost for a site's kind of evidence. Unmapped sites get `by_tags`, on which their policy was trained."""
         is_by_camera = terrain.is_by_camera and not terrain.is_unmapped and not is_searching
-        return self.learned.by_camera if is_by_camera else self.learned.by_tags
+        return with_doors(self.learned.by_camera if is_by_camera else self.learned.by_tags)
 
 
 def load_reader(weights: Path | None = None) -> Reader:

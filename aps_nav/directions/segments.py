@@ -4,13 +4,15 @@ A pose is a viewpoint and one of 12 headings, numbered `12 * viewpoint + heading
 `aps_nav.geometry`, so a turn to the left lowers the number.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 
-from aps_nav.geometry import COLUMNS, nearest_view, wrap
+from aps_nav.geometry import COLUMNS, Point, nearest_view, wrap
 from aps_nav.mapping.site import Site
 
 NEAR = 8.0  # metres within which a segment may end at any viewpoint
@@ -19,6 +21,7 @@ HUB_SPACING = 3.5
 
 _LOOK = 4.0  # metres at each end of a segment over which its heading is taken, so that a zigzag is no turn
 _MOST_NEAR, _MOST_HUBS = 40, 120  # for one viewpoint, so that a dense or open site costs no more
+_CROWD, _USUAL_CROWD = 4.0, 2.5  # metres within which viewpoints crowd each other, and how much they usually do
 _CHUNK = 256  # viewpoints searched from at a time
 _LEAST_LENGTH = 1e-6  # since a sparse matrix takes a zero for no edge
 
@@ -43,9 +46,9 @@ class Lattice:
 
 
 class Segments:
-    """Every segment of a site. It holds no reference to the site."""
+    """Every segment of a site. It holds no reference to the site. The viewpoints at any `doors` are hubs too."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, doors: Sequence[Point] = ()) -> None:
         self.names = sorted(site.positions)
         self.numbers = {name: number for number, name in enumerate(self.names)}
         self.positions = np.array([site.positions[name] for name in self.names], float)
@@ -58,7 +61,13 @@ class Segments:
         along = heading_of(self._yaws(tails, heads))
         self.edge_poses = np.stack([tails * COLUMNS + along, heads * COLUMNS + along])  # (2, E) at each end
 
+        self.shares = self._shares()
         hubs = self._hubs()
+        _, _, self.nearest_hubs = dijkstra(
+            self._graph, indices=np.flatnonzero(hubs), min_only=True, return_predecessors=True
+        )
+        if doors:
+            hubs[KDTree(self.positions[:, :2]).query(doors)[1]] = True
         parts = [self._from(np.arange(at, min(at + _CHUNK, count)), hubs) for at in range(0, count, _CHUNK)]
         first, last, lengths, yaws_out, yaws_in, hops, edges = map(np.concatenate, zip(*parts, strict=True))
         stays = np.arange(count * COLUMNS)
@@ -90,6 +99,12 @@ class Segments:
         while route[-1] in following:
             route.append(following[route[-1]])
         return route
+
+    def _shares(self) -> np.ndarray:
+        """(N,) how much of the site each viewpoint stands for. It is about 1 at the usual spacing."""
+        chunks = np.array_split(np.arange(len(self.names)), -(-len(self.names) // _CHUNK))
+        near = (dijkstra(self._graph, indices=chunk, limit=_CROWD) for chunk in chunks)
+        return _USUAL_CROWD / np.concatenate([(1 - metres / _CROWD).clip(0).sum(axis=1) for metres in near])
 
     def _hubs(self) -> np.ndarray:
         """(N,) whether each viewpoint is one of a few that all others are near. Junctions come first."""

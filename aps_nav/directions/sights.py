@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aps_nav.directions.phrasing import structures
 from aps_nav.geometry import COLUMNS, ROWS
 from aps_nav.language.clauses import tokens_of
 from aps_nav.mapping.site import Site
@@ -19,6 +20,7 @@ FADING = 5.0  # metres over which its strength falls by a factor of e, on a site
 _FAINT = 0.01  # the least strength that is kept
 _FAINT_BY_CAMERA = 0.15
 _CLOSE = 0.4
+_EXACT, _AKIN, _STAND_IN = 0.9, 0.45, 0.7  # how well a word names a thing, goes with one, and is then taken to name it
 _MATCHES = 6  # of the map's words, for each of the phrase's
 # For a word's rarity: a pseudo-count of viewpoints that lack it, and the frequency at which rarity reaches 1.
 _UNSEEN, _LEAST_SHARE = 30, 0.002
@@ -63,10 +65,17 @@ def _keys(name: str) -> list[str]:
     return [base_form(word) for word in words if content_words([word])] + labelled
 
 
-class Sights:
-    """The glances from all of a site's viewpoints, by word."""
+def rarity_of(strengths: np.ndarray, shares: np.ndarray) -> float:
+    """From 0 to 1, of a thing with these strengths (N,) at viewpoints that stand for these shares of a site."""
+    share = strengths @ shares / (shares.sum() + _UNSEEN)
+    return float(min(np.log(share + _LEAST_SHARE) / np.log(_LEAST_SHARE), 1))
 
-    def __init__(self, glances: Sequence[Glance]) -> None:
+
+class Sights:
+    """The glances from all of a site's viewpoints, by word. `shares` (N,) are of the site."""
+
+    def __init__(self, glances: Sequence[Glance], shares: np.ndarray) -> None:
+        self._shares = shares
         viewpoints = defaultdict(list)
         for viewpoint, seen in enumerate(glances):
             for word in seen:
@@ -79,7 +88,7 @@ class Sights:
         """The evidence for a phrase; None if nothing on the map is like it."""
         best: dict[str, np.ndarray] = {}
         for word in content_words(phrase) if self.words else ():
-            same, akin = self._meanings.compare(word)
+            same, akin = self._compare(word)
             for number in np.argsort(-akin, kind="stable")[:_MATCHES]:
                 if akin[number]:
                     name = self.words[number]
@@ -99,7 +108,7 @@ class Sights:
         """The map's word for what a phrase names at a viewpoint; empty if nothing in sight is that."""
         scores = {"": 0.0}
         for word in content_words(phrase) if self.words else ():
-            for name, same in zip(self.words, self._meanings.compare(word)[0], strict=True):
+            for name, same in zip(self.words, self._compare(word)[0], strict=True):
                 if same and name in self._glances[viewpoint]:
                     score = same * self._row(name)[1] * self._glances[viewpoint][name].max()
                     scores[name] = max(score, scores.get(name, 0))
@@ -110,10 +119,19 @@ class Sights:
         seen = (self._glances[viewpoint].items() for viewpoint in viewpoints)
         return sorted({word for own in seen for word, strength in own if strength.max() > _CLOSE})
 
+    def _compare(self, word: str) -> tuple[np.ndarray, np.ndarray]:
+        """What only goes with a word counts if the map lacks the thing itself, and the likest then stands in for it."""
+        same, akin = self._meanings.compare(word)
+        if same.max() >= _EXACT or structures(word) == {"hall"}:
+            return same, same
+        if same.max() < _STAND_IN and akin.max() >= _AKIN and not structures(word):
+            return np.maximum(same, _STAND_IN * akin * (akin == akin.max())), akin
+        return same, akin
+
     def _row(self, word: str) -> tuple[np.ndarray, float]:
         """A word's strengths where it is in sight, and how rare it is."""
         if word not in self._rows:
             strengths = np.array([self._glances[viewpoint][word] for viewpoint in self._viewpoints[word]], np.float32)
-            share = strengths.max(axis=1).sum() / (len(self._glances) + _UNSEEN)
-            self._rows[word] = strengths, float(min(np.log(share + _LEAST_SHARE) / np.log(_LEAST_SHARE), 1))
+            everywhere = np.bincount(self._viewpoints[word], strengths.max(axis=1), len(self._glances))
+            self._rows[word] = strengths, rarity_of(everywhere, self._shares)
         return self._rows[word]

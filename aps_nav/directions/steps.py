@@ -21,6 +21,7 @@ from aps_nav.scene.word_vectors import content_words
 STILL = frozenset({"describe", "face", "aside"})  # the cues of a step that is not told to move
 
 _LENGTH = re.compile(rf"\b(\d+(?:\.\d+)?|a few|few|couple(?: of)?|several) (?:more )?({'|'.join(METRES)})\b")
+_ONLY_A_LENGTH = re.compile(r"for\b|about\b|\d", re.IGNORECASE)  # it measures the clause before
 _VAGUE_COUNT = 3.0
 _STRIDE, _MOST_METRES = 40.0, 2000.0  # of a distance: the most for one segment, and in all
 _LONGEST_GUESS = 120.0
@@ -95,12 +96,16 @@ def _steps(phrase: Phrase, before: ClauseStep | None) -> list[ClauseStep]:
     landmark = tuple(word for word in _LENGTH.sub("", line).split() if word not in verb or kind_of([word]))
     sighted = replace(step, words=tuple(line.split()), landmark=landmark, side=side, ordinal=phrasing.ordinal(line))
     sighted = replace(sighted, thing=tuple(phrase.thing.split())).cued(*relations, *phrasing.structures(thing))
+    sighted = sighted.cued(*phrasing.doorway(line, relations))
     if length := _LENGTH.search(line):
         count = float(length[1]) if length[1][0].isdecimal() else _VAGUE_COUNT
         sighted = replace(sighted, metres=min(count * METRES[length[2]], _MOST_METRES))
     if not turns and side and kind == "move" and relations & {"through", "into", "take"}:
         lead = replace(sighted, hand=side).cued("lead", "side")
-        return [lead, replace(step, hand=side).cued("side")]
+        return [
+            replace(lead, cues=lead.cues - {"doorway"}),
+            replace(step, hand=side).cued("side", *lead.cues & {"doorway"}),
+        ]
     if not turns:
         is_bare = kind == "stop" and not (content_words(landmark) or sighted.cues or side or sighted.metres)
         return [sighted.cued(kind, *["idle"] * is_bare)]
@@ -151,7 +156,8 @@ def _placed(steps: list[ClauseStep]) -> list[ClauseStep]:
     at = first + bool(steps[first].cues & {"away", "towards"})  # those cues describe the start pose
     steps[at:at] = [lead] * spare
     for at, (step, following) in enumerate(pairwise(steps)):
-        if following.ordinal and "move" in step.cues and not step.metres and step.cues.isdisjoint(phrasing.BOUNDED):
+        is_counted = following.ordinal or (following.metres and _ONLY_A_LENGTH.match(following.text))
+        if is_counted and "move" in step.cues and not step.metres and step.cues.isdisjoint(phrasing.BOUNDED):
             steps[at] = step.cued("idle")  # so that "go down the hall" leaves the counting to "take the second left"
         elif "lead" in following.cues and step.cues & {"move", "describe"} and "start" not in step.cues:
             steps[at + 1] = following.cued("soon") if step.cues & phrasing.BOUNDED else following

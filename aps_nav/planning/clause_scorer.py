@@ -30,10 +30,10 @@ class ClauseScorer:
         self._is_taught = lessons.bear_on(text, site.positions[here])
         self.best = self._planner.parts(self._planner.best_end())
         phrases = dict.fromkeys(step.thing for step in self._steps if content_words(step.thing))
-        self._sights = {" ".join(phrase): terrain.sights.of(phrase) for phrase in phrases}
+        self._sights = {" ".join(phrase): terrain.evidence(phrase, phrase) for phrase in phrases}
 
     def proposals(self, ends: Sequence[str]) -> list[list[Part]]:
-        """The cheapest path of all, and the cheapest to any of some viewpoints."""
+        """The best path of all, and the cheapest to any of some viewpoints."""
         costs, numbers = self._planner.costs[-1], [self._terrain.segments.numbers[name] for name in ends]
         others = sorted((costs[at], at) for at in numbers if np.isfinite(costs[at]))[:1]
         return [self.best, *(self._planner.parts(at) for _, at in others)]
@@ -55,10 +55,10 @@ class ClauseScorer:
         return {"taught": self._is_taught, "ruled out": is_ruled_out, **({} if self._terrain.is_by_camera else given)}
 
     def weight(self, end: str) -> float:
-        """From 0 to 1: that of the cheapest path that ends about there, beside the cheapest of all."""
+        """From 0 to 1: that of the cheapest path that ends about there, beside the one that is proposed."""
         segments, costs = self._terrain.segments, self._planner.costs[-1]
         is_near = np.linalg.norm(segments.positions - segments.positions[segments.numbers[end]], axis=1) <= _SAME_END
-        return float(np.exp(costs.min() - costs[is_near].min()))
+        return float(np.exp(min(costs[segments.numbers[self.best[-1].route[-1]]] - costs[is_near].min(), 0)))
 
     def share(self, end: str) -> float:
         """The share of all ends' weight that lies near this one."""

@@ -15,8 +15,8 @@ from aps_nav.mapping.site import Tag
 from aps_nav.planning.destinations import Destination, destination_of
 from aps_nav.planning.navigator import Clues
 from aps_nav.scene.entities import Entity
-from aps_nav.scene.finding import MAX_PHRASE_CHARACTERS, told_as, why_none
-from aps_nav.scene.meanings import noun_of
+from aps_nav.scene.finding import told_as, why_none
+from aps_nav.scene.meanings import MAX_PHRASE_CHARACTERS, noun_of
 from aps_nav.scene.relations import way_out
 from aps_nav.scene.resolving import resolve
 from aps_nav.scene.scene import Scene

@@ -11,12 +11,10 @@ from aps_nav.mapping.naming import suggestion
 from aps_nav.mapping.tags import NEAR
 from aps_nav.scene.corrections import is_overruled
 from aps_nav.scene.entities import LIKELY, Entity
-from aps_nav.scene.meanings import Noun, kinds_of, means, noun_of
+from aps_nav.scene.meanings import MAX_PHRASE_CHARACTERS, Noun, kinds_of, means, noun_of
 
 if TYPE_CHECKING:
     from aps_nav.scene.scene import Scene
-
-MAX_PHRASE_CHARACTERS = 200
 
 _IN_SHORT = 0.9
 _TITLES = ("dr", "doctor", "prof", "professor", "mr", "mrs", "ms", "miss", "rm", "number")

@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 
 from aps_nav.concepts import CONCEPTS, Concept
-from aps_nav.language.lexicon import DETERMINERS, SPACES, singular
+from aps_nav.language.lexicon import DETERMINERS, HEADINGS, MOTIONS, QUALITIES, RELATIONS, SMALL_WORDS, SPACES, singular
 from aps_nav.language.names import name_words
 from aps_nav.language.tokens import PUNCTUATION, tokenize
 from aps_nav.scene.entities import UNKNOWN_KIND
-from aps_nav.scene.word_vectors import is_known, likeness
+from aps_nav.scene.word_vectors import content_words, is_known, likeness
 
+MAX_PHRASE_CHARACTERS = 200
+
+_BETWEEN_NOUNS = (SMALL_WORDS | MOTIONS | HEADINGS | RELATIONS) - QUALITIES
 _BY_SPELLING = {
     singular(name.replace(" ", "")): concept
     for concept in CONCEPTS.values()
@@ -70,6 +74,17 @@ def noun_of(phrase: str) -> Noun:
         labels.insert(0, words.pop())
     first = next((first for first in range(len(words)) if concept_of(words[first:])), max(len(words) - 1, 0))
     return Noun(tuple(words[:first]), tuple(words[first:]), concept_of(words[first:]), tuple(labels))
+
+
+def nouns_in(words: Sequence[str]) -> dict[float, str]:
+    """The runs of words that may name one thing each, such as "teal armchairs", by the place of their middle."""
+    nouns, first = {}, 0
+    for is_noun, run in groupby(words, lambda word: word not in _BETWEEN_NOUNS and any(map(str.isalnum, word))):
+        phrase = " ".join(own := list(run))
+        if is_noun and len(phrase) <= MAX_PHRASE_CHARACTERS and (content_words(own) or noun_of(phrase).concept):
+            nouns[first + (len(own) - 1) / 2] = phrase
+        first += len(own)
+    return nouns
 
 
 def concept_of(words: Sequence[str]) -> Concept | None:
