@@ -3,7 +3,7 @@
 python benchmarks/respace.py DATA EPISODES OUT [--apart METRES] [--seed N]
 
 Viewpoints fall anywhere on the floor that the original edges cover, and each has the captions of the nearest original
-one. OUT/episodes.json has each route's first instruction, along the shortest way between the viewpoints nearest its ends.
+one. OUT/episodes.json has each route's first instruction, on the shortest way between the viewpoints nearest its ends.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from aps_nav.datasets.connectivity import read_graph
 from aps_nav.datasets.episodes import by_scan, read_episodes
 from aps_nav.files import read_json, write_json
 from aps_nav.mapping.site import Site
-from aps_nav.training.respacing import Footprint
+from aps_nav.training.respacing import WalkableFloor
 
 SHORTCUT = 3.0  # metres
 
@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options, records, count = parser.parse_args(), [], 0
     for scan, episodes in by_scan(one for one in read_episodes(options.episodes) if one.name.endswith("_0")).items():
-        footprint = Footprint(read_graph(options.data, scan))
+        footprint = WalkableFloor(read_graph(options.data, scan))
         other = footprint.respaced(options.apart, SHORTCUT, np.random.default_rng(options.seed))
         captions = read_json(captions_path(options.data, scan), dict[str, list[str]], "caption file")
         write_json(options.out / "connectivity" / f"{scan}_connectivity.json", connectivity_of(other.site))

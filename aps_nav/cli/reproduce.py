@@ -10,13 +10,13 @@ from aps_nav.cli.options import Data, Device, Features
 from aps_nav.cli.progress import note, progress
 from aps_nav.errors import ApsError
 
-Preset = Literal["small", "paper"]
+Preset = Literal["small", "dense", "paper"]
 
 
 def reproduce(
     data: Data,
     out: Annotated[Path, Option(metavar="DIR", help="The study's folder. Name it again to resume, or to share work.")],
-    preset: Annotated[Preset, Option(help="Landmarks on a CPU, or the paper's features and sizes.")] = "small",
+    preset: Annotated[Preset, Option(help="For a CPU, landmarks or embedded captions; or the paper's.")] = "small",
     glove: Annotated[Path | None, Option(metavar="FILE", help="GloVe vectors; else words start at random.")] = None,
     features: Features = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Changes to the preset, in YAML.")] = None,

@@ -21,10 +21,13 @@ _LOW_ROWS = 2  # down and middle
 
 
 class CameraGrade:
-    """One building's simulated detections. False positives are placed at random, and look like true ones."""
+    """One building's simulated detections. False positives are placed at random, and look like true ones.
 
-    def __init__(self, data: Path, scan: str) -> None:
-        captions, chance = Captions(data, scan), np.random.default_rng(zlib.crc32(scan.encode()))
+    Each `look` has mistakes of its own.
+    """
+
+    def __init__(self, data: Path, scan: str, look: int = 0) -> None:
+        captions, chance = Captions(data, scan), np.random.default_rng(zlib.crc32(scan.encode()) + look)
         viewpoints = captions.viewpoints
         truth = np.zeros((len(viewpoints), SECTORS, len(WORDS)), bool)
         for table, viewpoint in zip(truth, viewpoints, strict=True):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from scipy.special import expit, logit
 
 from aps_nav.geometry import SUCCESS_RADIUS
@@ -41,7 +40,7 @@ class Leg:
 def options(ranking: Ranking, weights: tuple[float, ...], chart: Chart, here: int, may_explore: bool) -> list[Leg]:
     """The legs that are worth driving for a robot that has come as far as `here`, best first."""
     tree, routes = ranking.tree, ranking.routes
-    merits = (ranking.scores @ torch.tensor(weights)).double().numpy()
+    merits = ranking.merits(weights).double().numpy()
     best_first = np.argsort(-merits, kind="stable")
     ends, firsts = np.unique([routes[number][-1] for number in best_first], return_index=True)
     kept = best_first[firsts]  # of the routes to one node, the best

@@ -9,8 +9,8 @@ from aps_nav.language.assembly import FLOOR
 from aps_nav.language.task import MAX_PASSINGS, Follow, Go, Return, Task
 from aps_nav.language.tokens import tokenize
 from aps_nav.planning.objections import LEAST_UNDERSTANDING
-from aps_nav.scene.finding import MAX_PHRASE_CHARACTERS, told_as
-from aps_nav.scene.meanings import noun_of
+from aps_nav.scene.finding import told_as
+from aps_nav.scene.meanings import MAX_PHRASE_CHARACTERS, noun_of
 from aps_nav.scene.scene import Scene
 
 

@@ -15,7 +15,7 @@ from aps_nav.mapping.grid import FREE
 from aps_nav.mapping.site import Site
 from aps_nav.planning.barriers import Barrier
 from aps_nav.planning.destinations import Destination
-from aps_nav.planning.gates import IN_VIEW, Footprint, Gate, footprint_of, gate_choices
+from aps_nav.planning.gates import IN_VIEW, Crossing, Footprint, footprint_of, gate_choices
 from aps_nav.planning.imagined import Clearance
 from aps_nav.planning.roadmap import Roadmap, Waypoint
 from aps_nav.scene.entities import Entity
@@ -55,7 +55,7 @@ class DetourPlanner:
             raise NoRouteError(f"the robot cannot go {words} at once; leave one of them out")
         stops = [(start, spot), *((one.viewpoint, one.things[0].position) for one in detours)]
         stops += [(goal.viewpoint, goal.spot or goal.position(self._site)[:2])] if goal else []
-        things, groups = list[Footprint](), list[list[list[list[Gate]]]]()
+        things, groups = list[Footprint](), list[list[list[list[Crossing]]]]()
         for at, one in enumerate(detours):
             things += (own := [footprint_of(self._scene, thing) for thing in one.things])
             source, *target = (self._seen_from(own[0], one.viewpoint, *stop) for stop in stops[at : at + 3 : 2])

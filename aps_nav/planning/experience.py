@@ -22,10 +22,10 @@ from aps_nav.mapping.site import LESSONS, Site
 from aps_nav.planning.chart import Chart
 from aps_nav.planning.choice import Leg, options
 from aps_nav.planning.ranking import Ranking, Text
+from aps_nav.planning.stages import STAGES, stage_numbers, stage_shares
 from aps_nav.scene.word_vectors import base_form, content_words
 
-_STAGES = np.linspace(0, 1, 9)  # the shares of a route's length at which it is sampled
-_STRETCH, _SLIP = 1.3, 0.15  # a text's first and last words are of a route's very ends; and a word's spread along it
+_SLIP = 0.15  # a word's spread along a route
 _RADIUS = 1.2  # metres along the graph: the deviation of the Gaussian by which places share their counts
 _LOST = 3.0  # metres from every viewpoint, beyond which a point of a lesson is no longer on the map
 _WORD_PRIOR, _PLACE_PRIOR = 0.5, 0.08  # pseudo-counts
@@ -39,20 +39,20 @@ class Experience:
         self._chart, self._points = chart, np.array([site.positions[name][:2] for name in chart.world.names])
         size, stages = len(self._points), np.reshape([_stages(tuple(one.path)) for one in confirmations], (-1, 2))
         gaps, nodes = KDTree(self._points).query(stages)
-        nodes = np.where(gaps <= _LOST, nodes, size).reshape(-1, len(_STAGES))  # a last column takes what is lost
+        nodes = np.where(gaps <= _LOST, nodes, size).reshape(-1, len(STAGES))  # a last column takes what is lost
 
         said = [_words(one.text) for one in confirmations]
         self._rows: dict[str, int] = {}
         rows = [self._rows.setdefault(word, len(self._rows)) for words, _ in said for word in words]
         places = np.repeat(nodes, [len(words) for words, _ in said], axis=0)
-        shares = np.concatenate([np.zeros((0, len(_STAGES))), *(shares for _, shares in said)])
-        cells = np.repeat(np.array(rows, int), len(_STAGES)), places.ravel()
+        shares = np.concatenate([np.zeros((0, len(STAGES))), *(shares for _, shares in said)])
+        cells = np.repeat(np.array(rows, int), len(STAGES)), places.ravel()
         self._counts = csr_array((shares.ravel(), cells), shape=(len(self._rows) + 1, size + 1))[:, :size]
         self._by_word, self._by_place = self._counts.sum(axis=1), self._counts.sum(axis=0)
 
     def scores(self, text: str, routes: Sequence[Sequence[int]]) -> np.ndarray:
         """(K,) nats for each route, beside one through places of which nothing was ever said."""
-        stages = np.array([np.take(route, _stage_numbers(self._points[list(route)])) for route in routes])
+        stages = np.array([np.take(route, stage_numbers(self._points[list(route)])) for route in routes])
         nodes, at = np.unique(stages, return_inverse=True)
         at = at.reshape(stages.shape)
         near = np.exp(-0.5 * (self._chart.distances(nodes.tolist(), 4 * _RADIUS) / _RADIUS) ** 2).T
@@ -96,9 +96,7 @@ def _words(text: str) -> tuple[list[str], np.ndarray]:
     """The W words that may tell of a place, and (W, S) how each is shared among the stages of a route."""
     tokens = [token for token in tokenize(text) if token not in PUNCTUATION]
     chosen = [at for at, token in enumerate(tokens) if token in _PLACING or content_words([token])]
-    along = (0.5 + _STRETCH * ((np.array(chosen) + 0.5) / max(len(tokens), 1) - 0.5)).clip(0, 1)
-    shares = np.exp(-0.5 * ((along[:, None] - _STAGES) / _SLIP) ** 2)
-    return [_stem(tokens[at]) for at in chosen], shares / shares.sum(axis=1, keepdims=True)
+    return [_stem(tokens[at]) for at in chosen], stage_shares(chosen, len(tokens), _SLIP)
 
 
 @lru_cache(2**14)
@@ -111,10 +109,4 @@ def _stem(word: str) -> str:
 def _stages(path: tuple[tuple[float, float], ...]) -> np.ndarray:
     """(S, 2) a path's points at the stages."""
     points = np.array(path)
-    return points[_stage_numbers(points)]
-
-
-def _stage_numbers(points: np.ndarray) -> np.ndarray:
-    """(S,) which of a route's points is nearest to each stage."""
-    metres = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
-    return np.abs(metres - metres[-1] * _STAGES[:, None]).argmin(axis=1)
+    return points[stage_numbers(points)]

@@ -58,7 +58,7 @@ class Footprint:
 
 
 @dataclass(frozen=True)
-class Gate:
+class Crossing:
     """It is crossed between `start` and `end`, anticlockwise about its start if `turn` is 1."""
 
     start: Point
@@ -98,7 +98,7 @@ def footprint_of(scene: Scene, entity: Entity) -> Footprint:
 
 def gate_choices(
     scene: Scene, passing: Passing, things: Sequence[Footprint], source: Point, target: Point | None
-) -> list[list[list[Gate]]]:
+) -> list[list[list[Crossing]]]:
     """The sequences of gates that would do, in groups. A later group serves only if no earlier one has a way.
 
     The robot comes from `source` and leaves for `target`. With no target, it stops beyond the last gate.
@@ -107,10 +107,10 @@ def gate_choices(
     if passing.way == "between":
         other = things[1].centre if things[1:] else _nearest_wall(scene, thing)
         is_apart = other and math.dist(thing.centre, other) > _STEP
-        return [[[Gate(thing.centre, other, turn, thing.floor)] for turn in (1, -1)]] if other and is_apart else []
+        return [[[Crossing(thing.centre, other, turn, thing.floor)] for turn in (1, -1)]] if other and is_apart else []
     first, reach = thing.bearing_of(source), IN_VIEW if passing.way == "side" and target else BESIDE
 
-    def gates(turn: int, angles: Sequence[float], metres: float = reach) -> list[list[Gate]]:
+    def gates(turn: int, angles: Sequence[float], metres: float = reach) -> list[list[Crossing]]:
         found = [_gate(scene, thing, first + turn * angle, turn, metres) for angle in angles]
         return [[one for one in found if one]] if all(found) else []
 
@@ -155,7 +155,7 @@ def _holds_floor(scene: Scene, hull: shapely.Geometry) -> bool:
     return bool(shapely.contains_xy(hull.buffer(-_TOUCHING), *spots.T).any())
 
 
-def _gate(scene: Scene, thing: Footprint, bearing: float, turn: int, reach: float) -> Gate | None:
+def _gate(scene: Scene, thing: Footprint, bearing: float, turn: int, reach: float) -> Crossing | None:
     """Over the first free floor at a bearing; None if the thing has none there."""
     centre, direction = np.array(thing.centre), np.array([math.cos(bearing), math.sin(bearing)])
     ray = shapely.LineString([centre, centre + direction * (thing.shape.length + _STEP)])
@@ -170,7 +170,7 @@ def _gate(scene: Scene, thing: Footprint, bearing: float, turn: int, reach: floa
     if thing.area_id and thing.area_id not in (scene.area_at(at, thing.floor) for at in ((x, y), (near_x, near_y))):
         return None  # it is beyond the wall that the thing stands against
     x, y = (centre + direction * span[1]).tolist()
-    return Gate(thing.centre, (x, y), turn, thing.floor)
+    return Crossing(thing.centre, (x, y), turn, thing.floor)
 
 
 def _free_span(grid: Grid, centre: np.ndarray, direction: np.ndarray, edge: float, reach: float) -> Point | None:

@@ -20,11 +20,14 @@ from aps_nav.models.tree import Tree
 from aps_nav.models.walk import PanoramicEnv
 from aps_nav.planning.beam import score_and_search, score_openings
 from aps_nav.planning.chart import Chart
+from aps_nav.planning.phrase_scorer import phrase_scores
 from aps_nav.scene.mentions import Mention, mentions
+from aps_nav.scene.scene import scene_of
 
 MAX_ENDS = 256  # directions end at one of so many nearest viewpoints; a goal may be anywhere
 PROPOSALS = 16  # at most, from the aligners
 
+_SHORTLIST, _SIGHT_SAY = 64, 2.0  # the aligners' routes among which the camera's phrases help to choose, and how much
 _UNLIKELY = 0.004  # a route with less of the aligners' probability is not proposed
 _WORTH_A_LOOK = 0.3  # with less than this short of the frontier, the other models are not asked
 _RIVAL, _FOLLOWER_SAY = 0.25, 0.5  # a share of the best way's probability, and the weight of a log-probability
@@ -58,6 +61,11 @@ class Ranking:
     tree: Tree  # the shortest routes,
     chances: Tensor  # (n,) and the aligners' probability of each
     signs: dict[str, float] = field(default_factory=dict)  # of how well the text fits the best at all
+    sighted: Tensor | float = 0.0  # (K,) nats for the phrases that the camera's embeddings show along each route
+
+    def merits(self, weights: Sequence[float]) -> Tensor:
+        """(K,) each route's log-probability, but for a constant."""
+        return self.scores @ torch.tensor(weights) + self.sighted
 
 
 def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: float, brief: bool) -> Ranking:
@@ -70,8 +78,15 @@ def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: f
     aligned = _align(models, text, named, chart, tree)
     total = aligned.logsumexp(dim=0)
     chances = _weigh_frontier(models, text, tree, (aligned - total).exp())
-    known, order = (chances * tree.seen).sort(descending=True, stable=True)
-    steps = order[: max(1, int((known[:PROPOSALS] > _UNLIKELY * known.sum()).sum()))]
+    known, scene = chances * tree.seen, scene_of(site)
+
+    def sighted(routes: Sequence[list[int]]) -> Tensor:
+        return torch.from_numpy(phrase_scores(scene, chart, text.words, routes, yaw)).float()
+
+    steps = known.argsort(descending=True, stable=True)[:_SHORTLIST]
+    shares = known[steps].log() + (_SIGHT_SAY * sighted(_routes(tree, steps)) if scene.vision else 0)
+    shares, order = shares.softmax(dim=0).sort(descending=True, stable=True)
+    steps = steps[order[: max(1, int((shares[:PROPOSALS] > _UNLIKELY).sum()))]]
     routes, scores = _routes(tree, steps), torch.zeros(len(steps), 3)
     scores[:, 0] = aligned[steps] - total
     if brief and known.sum() < _WORTH_A_LOOK:
@@ -94,7 +109,8 @@ def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: f
             routes += [listed[number] for number in fresh]
 
     scores[:, 1] = listen(models, text, chart, yaw, routes)
-    best = int((scores @ torch.tensor(text.weights)).argmax())
+    ranking = Ranking(routes, scores, 0.0, tree, chances, sighted=sighted(routes))
+    best = int(ranking.merits(text.weights).argmax())
     blindly = -models.speaker(replace(tree.start, world=chart.world.blind), _table([routes[best]]), text.tokens)
     length = text.tokens.shape[1]
     fit = float(scores[best, 1] - blindly) / length**0.5
@@ -111,7 +127,7 @@ def rank(models: Models, text: Text, site: Site, chart: Chart, node: int, yaw: f
     signs |= {
         f"{kind}, {name}": is_so * value for kind, is_so in kinds.items() for name, value in {"one": 1, **signs}.items()
     }
-    return Ranking(routes, scores, fit, tree, chances, signs)
+    return replace(ranking, fit=fit, signs=signs)
 
 
 def listen(models: Models, text: Text, chart: Chart, yaw: float, routes: Sequence[list[int]]) -> Tensor:

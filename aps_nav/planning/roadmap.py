@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from aps_nav.geometry import Point, Position
 from aps_nav.planning.barriers import Barrier
 from aps_nav.planning.courses import aimed
-from aps_nav.planning.gates import BESIDE, Footprint, Gate
+from aps_nav.planning.gates import BESIDE, Crossing, Footprint
 from aps_nav.planning.imagined import Clearance
 from aps_nav.scene.scene import Scene
 from aps_nav.settings import ROBOT_RADIUS
@@ -67,7 +67,7 @@ class Roadmap:
             shapely.prepare(region := thing.shape.buffer(berth))
             self._costs[region.intersects(lines) & (self._floors == thing.floor).any(axis=1)] = np.inf
 
-    def path(self, choices: Sequence[Sequence[Gate]], goal: str | None) -> list[Waypoint]:
+    def path(self, choices: Sequence[Sequence[Crossing]], goal: str | None) -> list[Waypoint]:
         """The shortest through any of some sequences of gates, and on to any goal. It is empty if there is none."""
         for _ in range(_TRIES):
             _, nodes = min((self._search(gates, goal) for gates in choices), default=(0, []))
@@ -98,7 +98,7 @@ class Roadmap:
         self._pairs = np.concatenate([self._pairs, pairs[is_open]])
         self._costs = np.concatenate([self._costs, costs[is_open]])
 
-    def _search(self, gates: Sequence[Gate], goal: str | None) -> tuple[float, list[int]]:
+    def _search(self, gates: Sequence[Crossing], goal: str | None) -> tuple[float, list[int]]:
         """Dijkstra's, with a copy of the roadmap for each number of gates crossed. No gate is crossed backwards."""
         count, [usable] = len(self._positions), np.nonzero(np.isfinite(self._costs))
         usable = usable[np.argsort(self._costs[usable], kind="stable")]

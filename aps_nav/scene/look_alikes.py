@@ -6,6 +6,8 @@ from aps_nav.scene.entities import UNKNOWN_KIND, Entity
 from aps_nav.scene.room_names import tagged_names
 from aps_nav.scene.scene import Scene
 
+_MOST_LISTED = 4
+
 
 def look_alikes(scene: Scene) -> dict[str, list[Entity]]:
     """By kind, the rooms that have no name of the owner's, and hold nothing that the others of their kind lack.
@@ -26,3 +28,11 @@ def look_alikes(scene: Scene) -> dict[str, list[Entity]]:
         if room.kind == UNKNOWN_KIND or not is_marked:
             groups[room.kind].append(room)
     return dict(groups)
+
+
+def request_for_names(scene: Scene) -> str:
+    """What the robot says of them when it is ready; nothing if there are none, or if it has no floor plan."""
+    groups = {} if scene.site.grid is None else look_alikes(scene)
+    names = [room.name for group in groups.values() for room in group]
+    more = f" and {len(names) - _MOST_LISTED} more" if names[_MOST_LISTED:] else ""
+    return f"please name the rooms that are hard to tell apart: {', '.join(names[:_MOST_LISTED])}{more}" * bool(names)

@@ -23,7 +23,7 @@ from aps_nav.planning.chart import Chart
 from aps_nav.planning.choice import options
 from aps_nav.planning.ranking import Ranking, Text, rank
 from aps_nav.training.corpus import read_building
-from aps_nav.training.respacing import Footprint
+from aps_nav.training.respacing import WalkableFloor
 
 REFUSED = 0.02  # the share of people's directions that are refused as too unsure, and again as a poor fit
 
@@ -55,7 +55,7 @@ def read_held(data: Path, episodes: Sequence[Episode], features: FeatureStore | 
             poor, reports = read_graph(data, scan), CameraGrade(data, scan)
             for viewpoint in poor.positions:
                 poor.add_observation(viewpoint, reports.observe(viewpoint))
-        footprint, random = Footprint(site), np.random.default_rng(0)
+        footprint, random = WalkableFloor(site), np.random.default_rng(0)
         for number, (apart, is_poor) in enumerate(_VERSIONS):
             seen, own = poor if is_poor else site, group[number :: len(_VERSIONS)]
             graph = footprint.respaced(apart, 2 * apart, random) if apart else None

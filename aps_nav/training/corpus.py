@@ -26,7 +26,7 @@ from aps_nav.models.graph_batch import GraphBatch
 from aps_nav.models.step_features import ROOM_TYPES
 from aps_nav.training.examples import MAX_LONG_TOKENS, Examples
 from aps_nav.training.layouts import Layout, respaced_layout
-from aps_nav.training.respacing import Footprint
+from aps_nav.training.respacing import WalkableFloor
 from aps_nav.training.settings import Settings
 from aps_nav.training.teachers import ShortestPaths
 from aps_nav.training.thinning import thinned
@@ -107,7 +107,7 @@ def lay_out(
         thin = [thinned(building, chance) for building in buildings]
         layouts.append(Layout(world.rewired(thin), ShortestPaths(thin, world)))
     rooms = [labels.get(scan, {}).get(name, NO_ROOM) for scan, site in sites.items() for name in sorted(site.positions)]
-    footprints = [Footprint(building) for building in buildings] if settings.respaced else []
+    footprints = [WalkableFloor(building) for building in buildings] if settings.respaced else []
 
     @cache
     def respaced(number: int) -> Layout:

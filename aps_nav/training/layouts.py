@@ -9,7 +9,7 @@ from torch import Tensor
 
 from aps_nav.models.graph_batch import GraphBatch
 from aps_nav.training.examples import Examples, path_ends
-from aps_nav.training.respacing import Footprint
+from aps_nav.training.respacing import WalkableFloor
 from aps_nav.training.teachers import ShortestPaths
 
 _APART = 0.9, 2.5  # metres: the range of a building's least distance between viewpoints
@@ -39,7 +39,7 @@ class Layout:
         return replace(examples, paths=self.shortest.straighten(ends if self.nearest is None else self.nearest[ends]))
 
 
-def respaced_layout(footprints: Sequence[Footprint], world: GraphBatch, random: np.random.Generator) -> Layout:
+def respaced_layout(footprints: Sequence[WalkableFloor], world: GraphBatch, random: np.random.Generator) -> Layout:
     """Each building with a spacing of its own. It is blind until it is `seen_as` a world."""
     spacings = np.exp(random.uniform(*np.log(_APART), len(footprints)))
     graphs = [

@@ -34,7 +34,7 @@ class Respaced:
         return replace(episode, path=tuple(self.site.route(start, [goal])))
 
 
-class Footprint:
+class WalkableFloor:
     """The floor that a site's edges cover, as a dense graph of points. The site's viewpoints come first."""
 
     def __init__(self, site: Site) -> None:

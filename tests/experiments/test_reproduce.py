@@ -1,12 +1,15 @@
 """Whole studies, at sizes that a test can afford."""
 
 import random
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
+import numpy as np
 import pytest
 import torch
 
+from aps_nav.datasets.captions import Captions
 from aps_nav.datasets.episodes import read_episodes
 from aps_nav.errors import ApsError
 from aps_nav.evaluation.intervals import paired, unpaired
@@ -14,12 +17,14 @@ from aps_nav.evaluation.results import read_results
 from aps_nav.models.checkpoint import load_models
 from aps_nav.planning.planners import make_navigator
 from aps_nav.research.study import laboratory
+from aps_nav.research.study.caption_features import caption_features
 from aps_nav.research.study.laboratory import Laboratory
 from aps_nav.research.study.programme import carry_out
 from aps_nav.research.study.study import Run, read_study
 from aps_nav.research.study.tasks import Shelf, StudyJob
 from support.buildings import grid, read, write, write_captions, write_connectivity, write_tsv
 from support.commands import run_here
+from support.encoders import tiny_encoder
 from support.learning import tiny_settings
 
 STEPS = dict.fromkeys(("follower", "speaker", "adversarial", "augmented", "fine_tune", "reinforce"), 2)
@@ -73,6 +78,20 @@ def test_the_paper_preset_runs_at_its_own_sizes(splits, tmp_path, device):
         pytest.skip("needs CUDA")
     out = run_paper_preset(splits, tmp_path, device, channels=2048)
     assert load_models(out / "weights" / "seq2seq-0").config.sizes.hidden == 512
+
+
+def test_the_dense_preset_embeds_the_captions_once_and_by_the_training_buildings_alone(splits, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    encoder, out = tiny_encoder(tmp_path / "encoder"), tmp_path / "study"
+    run_here("reproduce", preset="dense", data=splits, out=out, config=tiny_study(tmp_path, encoder=encoder))
+    assert f"Observations: captions by {encoder}" in (out / "report.md").read_text()
+    viewpoints = Captions(splits, "loft").viewpoints
+    stores = [caption_features(splits, scans, ["loft"], encoder) for scans in (["loft"], ["flat", "loft"])]
+    alone, together = (np.stack([store.observe("loft", name).features for name in viewpoints]) for store in stores)
+    assert np.mean(alone**2) == pytest.approx(1, abs=0.4)
+    assert np.allclose(alone[0] @ alone[-1].T, together[0] @ together[-1].T, atol=0.01)
+    shutil.rmtree(encoder)
+    assert caption_features(splits, ["loft"], ["loft"], encoder).channels == 32
 
 
 def test_the_paper_preset_has_the_hyperparameters_of_section_4_1():

@@ -1,5 +1,7 @@
 """Routes as paths in metres, and the shape of the floor."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import torch
@@ -59,7 +61,7 @@ def test_reach_shows_a_corridors_end_and_its_side_opening_at_any_spacing(spacing
     corridor = {f"x{at}": (x, 0, 0) for at, x in enumerate(np.arange(0, 8.1, spacing))}
     side = {f"y{at}": (4, y, 0) for at, y in enumerate(np.arange(spacing, 6.1, spacing))}
     rows = [*corridor], [junction := f"x{round(4 / spacing)}", *side]
-    chart = Chart(site_of(corridor | side, [edge for row in rows for edge in zip(row, row[1:], strict=False)]), BLIND)
+    chart = Chart(site_of(corridor | side, [edge for row in rows for edge in pairwise(row)]), BLIND)
     metres = {name: 10 * chart.world.reach[chart.nodes[name], [EAST, NORTH, WEST], 1] for name in ("x0", junction)}
     assert metres["x0"].tolist() == pytest.approx([8, 0, 0], abs=0.01)
     assert metres[junction].tolist() == pytest.approx([4, 6, 4], abs=0.01)

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from aps_nav.mapping.storage import read_site, write_site
+from aps_nav.scene.look_alikes import request_for_names
+from aps_nav.scene.scene import Scene
 from support.commands import run_here
 
 
@@ -38,7 +40,9 @@ def test_a_room_that_no_description_picks_out_is_listed_until_it_is_named(run, t
     site = tmp_path / "site"
     [room] = map(json.loads, run("site", "look-alikes", site, "--json"))
     assert room["name"].startswith("bedroom") and 4 < room["x"] < 8  # the other bedroom has a couch too
+    assert request_for_names(Scene(read_site(site)[0])).endswith(f"hard to tell apart: {room['name']}")
     run("correct", "rename-room", room["name"], "Nursery", site=site)
+    assert request_for_names(Scene(read_site(site)[0])) == ""
     assert run("site", "look-alikes", site) == []
 
 

@@ -5,27 +5,23 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from transformers import BertConfig, BertModel
 
 from aps_nav.errors import ApsError
 from aps_nav.evaluation.orders import read_orders
-from aps_nav.language.network import MODEL_FILE, VOCABULARY_FILE
-from aps_nav.language.parser import SHIPPED, load_parser
+from aps_nav.language.network import MODEL_FILE
+from aps_nav.language.parser import load_parser
 from aps_nav.training.parsing import fitting
 from aps_nav.training.parsing.grammar import Grammar
 from aps_nav.training.parsing.markup import SENTENCES, Chunk, read_lines, read_sentence
 from support.commands import run_here
+from support.encoders import tiny_encoder
 
 ORDER_SETS = Path(__file__).parents[2] / "benchmarks" / "order_sets"
 
 
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
-    folder, vocabulary = tmp_path_factory.mktemp("encoder"), (SHIPPED / VOCABULARY_FILE).read_bytes()
-    config = BertConfig(hidden_size=32, num_hidden_layers=1, num_attention_heads=1, intermediate_size=128)
-    BertModel(config).save_pretrained(folder)
-    (folder / VOCABULARY_FILE).write_bytes(vocabulary)
-    return str(folder)
+    return tiny_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 def test_training_learns_and_a_run_that_was_cut_short_ends_the_same(encoder, tmp_path):

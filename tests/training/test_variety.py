@@ -16,7 +16,7 @@ from aps_nav.models.graph_batch import NOWHERE, UNSEEN, GraphBatch
 from aps_nav.training.corpus import read_building
 from aps_nav.training.corruption import corrupt
 from aps_nav.training.examples import Examples, path_ends
-from aps_nav.training.respacing import Footprint
+from aps_nav.training.respacing import WalkableFloor
 from aps_nav.training.splicing import cut, join
 from aps_nav.training.thinning import STRETCH, thinned
 from support.graphs import random_site
@@ -37,7 +37,7 @@ def test_a_thinned_graph_keeps_a_short_way_round_each_edge_that_it_drops(seed):
 @given(st.integers(0, 10_000), st.floats(0.8, 3))
 def test_other_viewpoints_cover_the_floor_and_join_what_was_joined(seed, apart):
     site = random_site(seed)
-    other = Footprint(site).respaced(apart, 2 * apart, np.random.default_rng(seed))
+    other = WalkableFloor(site).respaced(apart, 2 * apart, np.random.default_rng(seed))
     assert other.sources.keys() == other.site.positions.keys()
     for name, nearest in other.nearest.items():
         assert np.linalg.norm(np.subtract(site.positions[name], other.site.positions[nearest])) <= apart

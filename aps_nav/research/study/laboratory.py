@@ -8,13 +8,13 @@ import msgspec
 import torch
 from msgspec.structs import replace
 
-from aps_nav.datasets.caption_features import caption_features
 from aps_nav.datasets.episodes import by_scan, read_episodes
 from aps_nav.datasets.features import FeatureStore
 from aps_nav.evaluation.metrics import Scores
 from aps_nav.evaluation.results import Result
 from aps_nav.language.glove import read_glove
 from aps_nav.models.checkpoint import Models, save_models
+from aps_nav.research.study.caption_features import caption_features
 from aps_nav.research.study.difficulty import Probe, probe_all
 from aps_nav.research.study.study import ARMS, Run, Study
 from aps_nav.research.study.tasks import Progress, Shelf

@@ -94,12 +94,13 @@ class NavigatorNode(StackNode):
     def _get_ready(self, mapped: str) -> State:
         try:
             self._weights.result()
-            self._pilot.load_site()
+            request = self._pilot.load_site()
         except Exception as error:  # the node stays up, and the state says why
             if not self.closing.is_set():
                 self.get_logger().error(f"fault: {describe(error)}")
             return State(phase=State.FAULT, detail=describe(error))
-        return State(phase=State.READY, progress=1.0, detail=f"{mapped}; send instructions")
+        detail = "; ".join(filter(None, [mapped, request, "send instructions"]))
+        return State(phase=State.READY, progress=1.0, detail=detail)
 
     async def _on_text(self, message: String) -> None:
         await self._handle(Assignment(message.data))

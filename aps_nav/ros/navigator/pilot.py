@@ -118,10 +118,12 @@ class Pilot:
         load_parser(self._weights)
         self._robot.needs_features = self._models.config.senses.kind == "features"
 
-    def load_site(self) -> None:
-        """Take up the site and its adapted navigator."""
+    def load_site(self) -> str:
+        """Take up the site and its adapted navigator. Returns any request for the names of rooms."""
         from aps_nav.models.checkpoint import load_state
         from aps_nav.planning.planners import make_navigator
+        from aps_nav.scene.look_alikes import request_for_names
+        from aps_nav.scene.scene import scene_of
 
         adapted = self._robot.copy_graph()
         self._robot.copy_observations()
@@ -134,6 +136,7 @@ class Pilot:
         for viewpoint in list(site.observations or site.positions)[:1]:  # so that no instruction waits for the caches
             with contextlib.suppress(InstructionError):
                 navigator.preview(_REHEARSAL, [Situation(site, viewpoint, 0.0)])
+        return request_for_names(scene_of(site))
 
     def close_question(self) -> None:
         """Let no later text answer what the robot has asked."""
