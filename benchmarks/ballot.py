@@ -3,8 +3,9 @@
 python benchmarks/ballot.py DATA CACHE [--weights DIR]
 
 DATA holds r2r/ and stata/. The texts are R2R's, REVERIE's and RxR's in the buildings that training sets aside, with
-captions, camera-grade evidence and none; the same texts in other buildings; made-up offices; and those of Stata's
-writers that are not kept for testing. CACHE keeps each poll. The result goes into the weights' config.json.
+captions, camera-grade evidence and none, half of them on other viewpoints; the same texts in other buildings; made-up
+offices; and those of Stata's writers that are not kept for testing. CACHE keeps each poll. The result goes into the
+weights' config.json.
 """
 
 import argparse
@@ -40,10 +41,12 @@ from aps_nav.scene.mentions import name_bounds
 from aps_nav.scene.scene import scene_of
 from aps_nav.training.corpus import set_aside
 from aps_nav.training.offices import make_route
+from aps_nav.training.respacing import WalkableFloor
 from aps_sim.sources import Sources
 
 HOLD_OUT = 6
 LOST = 0.02  # the share of R2R's directions that would have succeeded, and that the threshold may refuse
+APART = 1.5  # metres between other viewpoints
 PULL = 1.0  # nats for each squared unit by which a weight leaves its prior
 MISFIT_WEIGHT = 0.3  # of a text for another building, beside one that was meant
 
@@ -78,13 +81,19 @@ def poll(
 def matterport_polls(
     navigator: RouteNavigator, data: Path, group: str, episodes: Sequence[Episode], source: str
 ) -> Iterator[Poll]:
-    """A group whose name ends in "elsewhere" has the text of an episode in another building."""
+    """A group whose name ends in "elsewhere" has the text of an episode in another building.
+
+    Every other episode is on other viewpoints.
+    """
     for scan, own in by_scan(episodes).items():
         site, others = read_graph(data, scan), [one for one in episodes if one.scan != scan]
         if eye := source and Sources(data, source).stored(scan):
             for name in site.positions:
                 site.add_observation(name, eye(name, 0.0))
+        other = WalkableFloor(site).respaced(APART, 2 * APART, np.random.default_rng(0))
+        versions = site, other.seen_as(site) if source else other.site
         for number, episode in enumerate(own):
+            site, episode = versions[number % 2], other.moved(episode) if number % 2 else episode
             near = nx.single_source_dijkstra_path_length(site.graph, episode.path[-1], SUCCESS_RADIUS)
             is_misfit = group.endswith("elsewhere")
             text = others[(7 * number + len(own)) % len(others)].instruction if is_misfit else episode.instruction
@@ -136,7 +145,7 @@ def gathered(data: Path, cache: Path, weights: Path | None) -> list[Poll]:
             "R2R": (directions[::2], "captions"), "R2R elsewhere": (directions[1::2], "captions"),
             "camera-grade": (directions[1::8], "camera-grade"),
             "camera-grade elsewhere": (directions[2::8], "camera-grade"),
-            "bare map": (directions[3::8], ""), "REVERIE": (goals[::4], "captions"), "RxR": (long[:40], "captions"),
+            "bare map": (directions[3::8], ""), "REVERIE": (goals[::4], "captions"), "RxR": (long, "captions"),
         }.items()
     }  # fmt: skip
     groups |= {

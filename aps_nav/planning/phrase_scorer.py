@@ -13,7 +13,7 @@ from aps_nav.scene.scene import Scene
 from aps_nav.scene.vision import Vision, odds_of
 
 _MOST_PHRASES = 16  # the last ones of a text
-_WEIGHT, _SLIP = 0.5, 0.2  # nats for each unit of the camera's log-odds; and a phrase's spread along a route
+_WEIGHT, _SLIP = 0.4, 0.2  # nats for each unit of the camera's log-odds; and a phrase's spread along a route
 _BEHIND = 4.0  # log-odds that a thing loses for being behind the robot, since people name what is ahead
 _AT_THE_END = 0.5  # the further weight of the last phrase, at the last stage
 

@@ -39,7 +39,7 @@ _PROPOSALS = 4  # of the models' routes, for the ballot
 _UNMAPPED = 0.1  # the share of viewpoints on the frontier above which a site is still being mapped
 _UNPARTED = 0.2  # the say that is left to the direct routes, where that of the pieces is preferred
 _FAINT = 0.3  # the strength below which a landmark is not borne out
-_PARTING = 2.0  # nats by which the speaker must prefer the route of the pieces to the direct one
+_PARTING = 2.5  # nats for each further piece, by which the speaker must prefer their route to the direct one
 
 
 @dataclass
@@ -226,7 +226,7 @@ class RouteNavigator:
         if not parted:
             return direct[:1], direct
         one, several = listen(self._models, run.whole, self._chart(site), yaw, [direct[0].route, _joined(parted)])
-        return parted if several > one + _PARTING else direct[:1], direct
+        return parted if several > one + _PARTING * (len(parted) - 1) else direct[:1], direct
 
     def _chain(self, pieces: list[Text], site: Site, node: int, yaw: float, here: int, may_explore: bool) -> list[Leg]:
         """A beam search over the ends of the pieces, so that a later piece can correct an earlier one."""
