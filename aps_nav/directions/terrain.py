@@ -94,7 +94,7 @@ class Terrain:
 
     def evidence(self, words: Sequence[str], thing: Sequence[str]) -> Evidence | None:
         """For a clause's words by the landmark words, and for those of its `thing` by the scene."""
-        seen, found = self.sights.of(words), self._found and self._found.of(thing)
+        seen, found = self.sights.of(words), self._found.of(thing) if self._found else None
         if not (seen and found):
             return seen or found
         return Evidence(*np.maximum(found, _UNFOUND * np.array(seen)))

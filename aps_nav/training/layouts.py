@@ -41,7 +41,7 @@ class Layout:
 
 def respaced_layout(footprints: Sequence[WalkableFloor], world: GraphBatch, random: np.random.Generator) -> Layout:
     """Each building with a spacing of its own. It is blind until it is `seen_as` a world."""
-    spacings = np.exp(random.uniform(*np.log(_APART), len(footprints)))
+    spacings = np.exp(random.uniform(np.log(_APART[0]), np.log(_APART[1]), len(footprints)))
     graphs = [
         footprint.respaced(apart, apart * random.uniform(*_SHORTCUT), random)
         for footprint, apart in zip(footprints, spacings, strict=True)

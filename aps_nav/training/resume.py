@@ -65,10 +65,10 @@ def _dump(trainer: Trainer) -> bytes:
 def load_progress(trainer: Trainer, path: Path) -> None:
     """Put a fresh trainer where a saved run stopped. A run with other settings or data is refused."""
     with _opened(path) as (facts, group):
-        saved = _settings_of(facts, path)
-        if saved != trainer.settings and saved == by_viewpoints(trainer.settings):  # it goes on as it began
-            trainer.begin(saved)
-        if changed := _differences(trainer, saved, facts["corpus"]):
+        settings = _settings_of(facts, path)
+        if settings != trainer.settings and settings == by_viewpoints(trainer.settings):  # it goes on as it began
+            trainer.begin(settings)
+        if changed := _differences(trainer, settings, facts["corpus"]):
             if not trainer.ranks.is_first:
                 raise ApsError(f"the first process has other {changed}; give every machine the same")
             raise ApsError(f"the run in {path.parent} had other {changed}; restore that, or use a new folder")
