@@ -3,7 +3,7 @@
 python benchmarks/respace.py DATA EPISODES OUT [--apart METRES] [--seed N] [--builder]
 
 Viewpoints fall anywhere on the floor that the original edges cover, and each has the captions of the nearest original
-one. With `--builder` the robot's own graph builder places them, on each level stretch of that floor; stairs keep theirs.
+one. With `--builder` the robot's own graph builder places them, on each level part of the floor; stairs keep theirs.
 OUT/episodes.json has each route's first instruction, on the shortest way between the viewpoints nearest its ends.
 """
 
