@@ -65,6 +65,8 @@ def features_of(terrain: Terrain, steps: Sequence[ClauseStep], start: int) -> li
         awaited = next(((steps[n], sightings[n]) for n in range(at, len(steps)) if _ends_somewhere(steps[n])), None)
         if awaited and (goal := awaited[1]) and not awaited[0].ordinal and not awaited[0].side:
             drive["skips"] = goal.near.max() * _rises(terrain, -anywhere(_beside(goal))).clip(max=1)
+        if awaited and awaited[0] is not step and (doors := _counted_doors(terrain, awaited[0])):
+            drive["off count"] = _SURER * doors[0].clip(max=2)  # the count begins where this open-ended drive does
         if step.hand:
             drive["veer"], arrive["opening"] = veers[step.hand], terrain.openings[step.hand]
         cues = step.cues | ({"any", "named"} if seen and seen.near.any() else {"any"})
@@ -116,6 +118,13 @@ def _rises(terrain: Terrain, values: np.ndarray) -> np.ndarray:
     return terrain.segments.edges @ (after - before).clip(0)
 
 
+def _counted_doors(terrain: Terrain, step: ClauseStep) -> tuple[np.ndarray, np.ndarray] | None:
+    """`SegmentDoors.passed`, for a step that counts the doors of a map which shows them."""
+    if step.ordinal and terrain.doors and DOOR.search(" ".join(step.thing)):
+        return terrain.doors.passed(step.side)
+    return None
+
+
 def _passing(terrain: Terrain, step: ClauseStep, seen: Evidence | None) -> Group:
     group, counted, rises = {}, terrain.openings.get(step.hand), partial(_rises, terrain)
     if seen and seen.near.any() and not _is_leaving(step):
@@ -124,8 +133,8 @@ def _passing(terrain: Terrain, step: ClauseStep, seen: Evidence | None) -> Group
             group["rounds"] = group["passes"] * (1 - np.cos(terrain.segments.bends))
         if step.ordinal:
             counted = np.max([looking(_beside(seen), side) for side in ([step.side] if step.side else [-1, 1])], axis=0)
-    if step.ordinal and terrain.doors and DOOR.search(" ".join(step.thing)):
-        counts, is_at = terrain.doors.passed(step.side)
+    if doors := _counted_doors(terrain, step):
+        counts, is_at = doors
         group["off count"] = _SURER * (np.abs(counts - step.ordinal) + ~(is_at | ("past" in step.cues))).clip(max=2)
     elif step.ordinal and counted is not None:
         group["off count"] = np.abs(rises(counted) - step.ordinal).clip(max=2)
