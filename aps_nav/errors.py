@@ -31,6 +31,10 @@ class MoveLimitError(ApsError):
     """An instruction took more moves than it may."""
 
 
+class UnansweredError(ApsError):
+    """Nobody told a waiting robot to go on."""
+
+
 class RobotError(ApsError):
     """The robot could not move or observe."""
 

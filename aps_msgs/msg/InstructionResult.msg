@@ -14,6 +14,7 @@ uint16 FAULT=6
 uint16 CANCELED=7
 uint16 MOVE_LIMIT=8
 uint16 BLOCKED=9
+uint16 UNANSWERED=12
 
 std_msgs/Header header
 string instruction
@@ -30,3 +31,6 @@ geometry_msgs/Pose pose
 string[] understood
 # With AMBIGUOUS: the next instruction may pick one, as "the second one" or "the one by the lab" does.
 Choice[] choices
+# How many steps the errand has, and how many of them are done.
+uint32 steps
+uint32 steps_done

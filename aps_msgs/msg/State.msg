@@ -13,3 +13,7 @@ string phase
 float32 progress
 # The same for a person, or the cause of a fault.
 string detail
+# While it navigates: the step that is under way, and why the robot stands still if it does.
+string activity
+# The robot stands until someone says "continue": it was paused and not stopped, or its errand says to wait for that.
+bool may_continue

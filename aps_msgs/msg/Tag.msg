@@ -3,3 +3,5 @@ string name
 geometry_msgs/Point[] points
 # For a region: the number of points in its outline, and then in each hole. Empty if it has no holes.
 uint32[] rings
+# For a point: the heading with which the robot ends on it, if it has one.
+float64[<=1] yaw

@@ -20,6 +20,7 @@ Folder = Annotated[Path | None, Option("--site", metavar="DIR", help="A saved si
 Spot = Annotated[
     tuple[float, float] | None, Option(metavar="X Y", help="In the site's frame; else where the robot is.")
 ]
+Yaw = Annotated[float | None, Option(metavar="RADIANS", help="The heading to end with; else any that the robot has.")]
 
 place_app = Typer(
     help="Name places, so that instructions can use the names.", no_args_is_help=True, rich_markup_mode=None
@@ -27,7 +28,7 @@ place_app = Typer(
 
 
 @place_app.command()
-def add(words: Name, at: Spot = None, site: Folder = None, namespace: Namespace = "") -> None:
+def add(words: Name, at: Spot = None, yaw: Yaw = None, site: Folder = None, namespace: Namespace = "") -> None:
     """Name the spot where the robot stands, or another. A name that is in use moves there."""
     from aps_nav.language.names import check_name
 
@@ -36,13 +37,13 @@ def add(words: Name, at: Spot = None, site: Folder = None, namespace: Namespace 
         enter_workspace()
         from aps_nav.ros import commands
 
-        print(commands.name_place(namespace, name, at))
+        print(commands.name_place(namespace, name, at, yaw))
     elif at is None:
         raise ApsError("a saved site has no robot to stand at the place; give --at X Y")
     else:
         from aps_nav.mapping.naming import name_place
 
-        print(change_site(site, lambda known: name_place(known, name, *at)))
+        print(change_site(site, lambda known: name_place(known, name, *at, yaw)))
 
 
 @place_app.command()

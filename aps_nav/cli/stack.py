@@ -1,6 +1,7 @@
 """The commands that run the stack or talk to it: `up`, `say`, `start`, `stop` and `finish`."""
 
 import math
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -60,11 +61,13 @@ def say(
     if preview:
         _show(commands.preview(namespace, text))
         return
-    outcome = commands.instruct(namespace, text, _tell)
+    outcome = commands.instruct(namespace, text, partial(_tell, [""]))
     if outcome.error_code:
         raise ApsError(outcome.error_msg)
     for line in outcome.understood:
         note(printable(line))
+    if not outcome.route:  # it only sent a waiting robot on
+        return
     x, y, yaw = pose_of(outcome.pose)
     where = f"{outcome.route[-1].name} ({x:.1f}, {y:.1f})"
     print(f"arrived at {where} after {outcome.distance:.1f} m, facing {round(math.degrees(yaw))}°")
@@ -91,8 +94,11 @@ def finish(namespace: Namespace = "") -> None:
     print(commands.trigger(namespace, names.FINISH))
 
 
-def _tell(news: Any) -> None:
+def _tell(told: list[str], news: Any) -> None:
     clause, landmark = news.clause and f"  {news.clause!r}", news.landmark and f" [{news.landmark}]"
+    if news.activity != told[-1]:
+        told.append(news.activity)
+        note(printable(news.activity))
     note(f"{news.distance:5.1f} m  {_whereabouts(news.viewpoint)}{clause}{landmark}")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from torch import Tensor
 
 from aps_nav.errors import InstructionError
 from aps_nav.language.assembly import assemble
+from aps_nav.language.holds import with_holds
 from aps_nav.language.labels import ACTS, ASIDE, DIRECTIONS, NO_ROLE, PLACES, ROLES, RoleSpan, tidied
 from aps_nav.language.lexicon import MOTIONS, QUALITIES
 from aps_nav.language.network import MAX_TOKENS, MODEL_FILE, VOCABULARY_FILE, Encoding, Tokenizer, load_network
@@ -40,7 +41,9 @@ class Parser:
 
     def __call__(self, text: str, names: Sequence[Bounds] = ()) -> Task:
         check_instruction(text)
-        return Task("stop") if is_stop(text) else with_passings(tidied(text), names, self._read)
+        if is_stop(text):
+            return Task("stop")
+        return with_holds(tidied(text), names, partial(with_passings, read=self._read))
 
     @torch.inference_mode()
     def _read(self, text: str, names: Sequence[Bounds]) -> Task:

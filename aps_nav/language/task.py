@@ -123,6 +123,10 @@ class Wait(_Step, frozen=True):
     seconds: Annotated[float, Meta(gt=0, le=MOST_SECONDS)]
 
 
+class Hold(_Step, frozen=True):
+    """Stand still until someone says to continue."""
+
+
 class Face(_Step, frozen=True):
     """Turn towards something."""
 
@@ -182,7 +186,7 @@ class Follow(Trip, frozen=True):
     turns: tuple[Radians, ...] = ()  # that come before a goal which is the nth door on a side
 
 
-Step = Turn | Move | Wait | Face | Go | Approach | Leave | Return | Pass | Follow
+Step = Turn | Move | Wait | Hold | Face | Go | Approach | Leave | Return | Pass | Follow
 
 
 class Task(_Value, frozen=True, omit_defaults=False):

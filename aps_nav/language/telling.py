@@ -3,7 +3,22 @@
 import math
 from collections.abc import Sequence
 
-from aps_nav.language.task import Approach, Face, Follow, Go, Leave, Move, Pass, Reference, Step, Task, Trip, Turn, Wait
+from aps_nav.language.task import (
+    Approach,
+    Face,
+    Follow,
+    Go,
+    Hold,
+    Leave,
+    Move,
+    Pass,
+    Reference,
+    Step,
+    Task,
+    Trip,
+    Turn,
+    Wait,
+)
 
 
 def lines_of(task: Task) -> list[str]:
@@ -35,6 +50,8 @@ def _deed(step: Step) -> str:
             return f"Go forward {metres:.3g} m"
         case Wait(seconds):
             return f"Wait {seconds:g} s"
+        case Hold():
+            return 'Wait until someone says "continue"'
         case Face():
             return f"Face {step.goal}"
         case Go():

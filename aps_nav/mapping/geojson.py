@@ -1,11 +1,12 @@
 """GeoJSON whose coordinates are metres in the map's frame."""
 
+import math
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -20,6 +21,7 @@ from aps_nav.mapping.site import Tag
 MAX_SHAPES = 20_000
 MAX_COORDINATE = 1e7  # metres, which admits UTM
 
+_Yaw = Annotated[float, msgspec.Meta(ge=-math.tau, le=math.tau)]
 _NAME_KEYS = ("name", "label", "title")
 _MALFORMED = (ShapelyError, msgspec.MsgspecError, ValueError, TypeError, LookupError, AttributeError, OverflowError)
 
@@ -34,7 +36,13 @@ class Shape:
 
     def tags(self) -> list[Tag]:
         """The shape as a site's tags: one for each point, line segment and polygon."""
-        return list(_tags(self.name, self.geometry))
+        tags, yaw = list(_tags(self.name, self.geometry)), self.properties.get("yaw")
+        if yaw is None or any(tag.outline[1:] for tag in tags):
+            return tags
+        try:
+            return [replace(tag, yaw=msgspec.convert(yaw, _Yaw, strict=False)) for tag in tags]
+        except msgspec.ValidationError as error:
+            raise ApsError(f"the yaw of {self.name!r} must be in radians, from -2π to 2π, not {yaw!r:.40}") from error
 
 
 class _Feature(msgspec.Struct):

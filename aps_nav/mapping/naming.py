@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from aps_nav.errors import ApsError
+from aps_nav.geometry import wrap
 from aps_nav.language.names import MAX_NAME_CHARACTERS, check_name, name_key
 from aps_nav.mapping.grid import FREE, UNKNOWN
 from aps_nav.mapping.site import LESSONS, SCENE_NOTES, Site, Tag
@@ -20,17 +21,21 @@ _DEPTH = 1.0  # metres that a spot may lie inside furniture, whose middle no las
 _PROBES = np.stack(np.meshgrid(*[np.linspace(-_DEPTH, _DEPTH, 21)] * 2), axis=-1)
 
 
-def name_place(site: Site, name: str, x: float, y: float) -> str:
-    """Name a spot, in place of the one spot that had the name. Says what was done."""
+def name_place(site: Site, name: str, x: float, y: float, yaw: float | None = None) -> str:
+    """Name a spot and any heading, in place of the one spot that had the name. Says what was done."""
     name = check_name(name)
     _check_spot(site, x, y)
+    if yaw is not None and not math.isfinite(yaw):
+        raise ApsError(f"a place's yaw must be a finite number of radians, not {yaw}")
+    yaw = None if yaw is None else float(wrap(yaw))
     namesakes, others = _split(site, name)
     if len(namesakes) > 1 or any(len(tag.outline) > 1 for tag in namesakes):
         raise ApsError(f"{namesakes[0].name!r} already names a region or several places; forget it first")
     if len({tag.name for tag in others}) >= MAX_NAMES:
         raise ApsError(f"the site has {MAX_NAMES} names, which is the limit; forget one first")
-    set_tags(site, [*others, Tag(name, ((float(x), float(y)),))])
-    return f"{name!r} {'has moved to' if namesakes else 'is at'} ({x:.2f}, {y:.2f})"
+    set_tags(site, [*others, Tag(name, ((float(x), float(y)),), yaw=yaw)])
+    facing = "" if yaw is None else f", facing {round(math.degrees(yaw))}°"
+    return f"{name!r} {'has moved to' if namesakes else 'is at'} ({x:.2f}, {y:.2f}){facing}"
 
 
 def forget_place(site: Site, name: str) -> str:

@@ -31,6 +31,7 @@ class Tag:
     name: str
     outline: tuple[tuple[float, float], ...]
     holes: tuple[tuple[tuple[float, float], ...], ...] = ()
+    yaw: float | None = None  # of a point: the heading with which the robot ends on it
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,19 @@
 """A task on the scene: what the robot does for its steps, and the plan that holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from aps_nav.directions.parts import Part
 from aps_nav.errors import InstructionError
 from aps_nav.geometry import Point
-from aps_nav.language.task import Approach, Move, Turn, Wait
+from aps_nav.language.task import Approach, Hold, Move, Reference, Step, Turn, Wait
 from aps_nav.mapping.site import Site
 from aps_nav.planning.barriers import Barrier
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.imagined import Clearance
 from aps_nav.planning.navigator import Clues, Preview
 from aps_nav.planning.roadmap import Waypoint
+from aps_nav.scene.entities import Entity
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,12 @@ class Start:
     lead_in: Sequence[Point]
     yaws: Sequence[float]
     origin: Destination | None = None  # where "come back" leads
+    began: Destination | None = None  # the start of the errand that this goes on with, if it does
 
     @property
     def destination(self) -> Destination:
         """The start, as somewhere to come back to."""
-        return Destination(self.viewpoint, spot=self.lead_in[0])
+        return self.began or Destination(self.viewpoint, spot=self.lead_in[0])
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,10 @@ class Navigate:
     clues: Clues = field(default_factory=Clues)
     barrier: Barrier = field(default_factory=Barrier)
     preview: Preview | None = None
+    is_begun: bool = False  # and was cut short
 
 
-Action = Turn | Move | Wait | LookAt | Visit | Trace | Navigate
+Action = Turn | Move | Wait | Hold | LookAt | Visit | Trace | Navigate
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,11 @@ class Plan:
     confidence: float = 0.0
     refusal: InstructionError | None = None
     choices: list[Choice] = field(default_factory=list)
+    steps: Sequence[Step] = ()
+    step_numbers: list[int] = field(default_factory=list)  # for each action
+    goals: dict[int, Entity] = field(default_factory=dict)  # what the goals of those steps matched
+    chosen: Mapping[Reference, Entity] = field(default_factory=dict)  # by a person's answers
+    began: Destination | None = None  # where it sets off, or where the errand that it goes on with did
 
     @property
     def parts(self) -> list[Part]:

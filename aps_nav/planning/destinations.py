@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -29,11 +29,16 @@ class Destination:
     spot: Point | None = None
     face: Point | None = None
     tag: Tag | None = None
+    last_known: Position | None = None  # of the viewpoint, which may be laid anew or lost under an obstacle
+
+    def pinned(self, site: Site) -> "Destination":
+        """The same, so that it outlasts its viewpoint."""
+        return replace(self, last_known=self.position(site))
 
     def position(self, site: Site) -> Position:
         """Where the viewpoint is. A destination that was remembered may have lost it, and then has its spot."""
         x, y = self.spot or (0.0, 0.0)
-        return site.positions.get(self.viewpoint, (x, y, 0.0))
+        return site.positions.get(self.viewpoint, self.last_known or (x, y, 0.0))
 
 
 def destination_of(scene: Scene, entity: Entity) -> Destination | None:

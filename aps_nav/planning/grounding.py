@@ -57,17 +57,18 @@ class WhichOneError(AmbiguousError):
 class Grounder:
     """`chosen` settles references that the robot has asked about, and the task's `words` whose "her desk" is.
 
-    `notes` say what the last step's phrases matched.
+    `notes` say what the last step's phrases matched, and `goal` is where it leads.
     """
 
     def __init__(self, scene: Scene, chosen: Mapping[Reference, Entity], clearance: Clearance, words: str = "") -> None:
         self._clearance = clearance
         self._scene, self._chosen, self._said = scene, chosen, set(tokenize(words))
         self.notes: list[str] = []
+        self.goal: Entity | None = None
 
     def actions(self, step: Step, here: str, pose: Pose, origin: Destination | None) -> Iterator[Action]:
         """Raises `NoRouteError`, with the words at fault, if the scene has no such place or no way there."""
-        self._here, self._pose, self.notes = here, pose, []
+        self._here, self._pose, self.notes, self.goal = here, pose, [], None
         if isinstance(step, Face):
             thing = min(self._entities(step.goal), key=lambda one: math.dist(one.position, pose[:2]))
             self.notes.append(f"{step.goal} is {_described(self._scene, thing)}")
@@ -218,6 +219,7 @@ class Grounder:
             "" if not rivals else " (there is another)" if len(rivals) == 1 else f" (there are {len(rivals)} others)"
         )
         self.notes.append(f"{reference} is {_described(scene, entity)}{others}")
+        self.goal = entity
 
     def _barrier(self, step: Trip, stops: Sequence[Destination]) -> Barrier:
         """To keep to some rooms is to avoid all the others, but those that the trip begins in or is sent to."""

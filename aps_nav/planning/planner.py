@@ -8,10 +8,11 @@ from pathlib import Path
 
 from aps_nav.directions.lessons import SAME_SPOT, Lesson, Lessons
 from aps_nav.errors import InstructionError, NoRouteError
+from aps_nav.geometry import Pose
 from aps_nav.language.labels import tidied
 from aps_nav.language.spelling import respell
 from aps_nav.language.stops import is_stop
-from aps_nav.language.task import Follow, Reference, Task, Trip
+from aps_nav.language.task import Follow, Go, Reference, Task, Trip
 from aps_nav.language.telling import lines_of
 from aps_nav.language.tokens import check_instruction, tokenize
 from aps_nav.mapping.site import Site
@@ -20,6 +21,7 @@ from aps_nav.planning.actions import Plan, Stage, Start
 from aps_nav.planning.clues import check_landmarks
 from aps_nav.planning.courses import length_of
 from aps_nav.planning.descriptions import as_described
+from aps_nav.planning.errands import Errand, corrected, goes_on, others, pinned
 from aps_nav.planning.grounding import WhichOneError
 from aps_nav.planning.navigator import Navigator, Preview, Situation
 from aps_nav.planning.questions import OpenQuestion, answered, is_answer
@@ -50,8 +52,11 @@ class Planner:
         self._refuse, self._max_moves = refuse, max_moves
         self._question: OpenQuestion | None = None
 
-    def plan(self, instruction: str | Task, start: Start, is_shown: bool = True) -> Plan:
-        """It changes nothing but what an answer refers to. Unless a plan `is_shown`, its path may be unfinished."""
+    def plan(self, instruction: str | Task, start: Start, is_shown: bool = True, errand: Errand | None = None) -> Plan:
+        """It changes nothing but what an answer refers to. Unless a plan `is_shown`, its path may be unfinished.
+
+        "Continue" and a correction go on with any `errand` that was cut short.
+        """
         check, text = partial(self._check, start.site) if is_shown or self._refuse else None, ""
         try:
             if isinstance(instruction, str):
@@ -59,12 +64,23 @@ class Planner:
                 if taught := self._as_taught(text, start):
                     return taught
                 instruction = self._parse(text, name_bounds(tidied(text), scene_of(start.site).names))
-            plan = self._plan(instruction, text, start, check)
+            if errand and goes_on(instruction, text) and not (self._question and instruction.act == "answer"):
+                return self._go_on(instruction, text, replace(start, began=errand.plan.began), errand)
+            plan = self._plan(instruction, text, start, check, {})
         except InstructionError as error:
             plan = Plan(refusal=error)
         if plan.refusal and not self._refuse and text and not is_stop(text):
             return Rehearsal(self.navigator, start, {}, check).run(Task(steps=(Follow(text),)))
         return plan
+
+    def going_on(self, instruction: str | Task) -> str:
+        """The act of a text that would go on with an errand, and else nothing. Any thread may ask."""
+        try:
+            task, text = (self._parse(instruction), instruction) if isinstance(instruction, str) else (instruction, "")
+        except InstructionError:
+            return ""
+        is_awaited = task.act == "answer" and (question := self._question) and question.began
+        return task.act if is_awaited or goes_on(task, text) else ""
 
     def close_question(self) -> None:
         """No later text is an answer, since the robot has set off or been halted."""
@@ -96,21 +112,37 @@ class Planner:
             plan.refusal = NoRouteError("the map has no route for these words to where they were taught to lead")
         return plan
 
-    def _plan(self, task: Task, text: str, start: Start, check: Check | None) -> Plan:
+    def _go_on(self, task: Task, text: str, start: Start, errand: Errand) -> Plan:
+        self._question, check = None, partial(self._check, start.site)
+        if task.act == "continue":
+            return Rehearsal(self.navigator, start, errand.plan.chosen, check).resume(errand)
+        task, replaced = corrected(errand, task)
+        chosen, first, scene = dict(pinned(errand, replaced)), task.steps[0], scene_of(start.site)
+        if isinstance(first, Go) and first.goal.selector == "other" and (taken := errand.plan.goals.get(replaced)):
+            chosen[first.goal], *more = found = others(scene, first.goal, taken, Pose(*start.lead_in[0], start.yaws[0]))
+            if more:
+                asked = WhichOneError(scene, first.goal, found)
+                self._question = OpenQuestion(task, chosen, asked, start.lead_in[0], start.began)
+                return Plan(refusal=asked, choices=asked.choices)
+        return self._plan(task, text, start, check, chosen)
+
+    def _plan(
+        self, task: Task, text: str, start: Start, check: Check | None, chosen: Mapping[Reference, Entity]
+    ) -> Plan:
         task = as_described(task, scene_of(start.site))
         if refusal := objections.to_task(task, tidied(text), is_strict=self._refuse):
             self._question = None if task.act == "stop" else self._question
             return Plan(understood=lines_of(task), refusal=refusal)
-        chosen: Mapping[Reference, Entity] = {}
         if is_answer(task):
             task, chosen = answered(self._question, task, start)
+            start = replace(start, began=self._question.began) if self._question and chosen else start
         else:
             self._question = None
         plans = []
         for yaws in [start.yaws] if isinstance(task.steps[0], Trip) else [[yaw] for yaw in start.yaws]:
             plans.append(plan := Rehearsal(self.navigator, replace(start, yaws=yaws), chosen, check).run(task))
             if isinstance(plan.refusal, WhichOneError):
-                self._question = OpenQuestion(task, chosen, plan.refusal, start.lead_in[0])
+                self._question = OpenQuestion(task, chosen, plan.refusal, start.lead_in[0], start.began)
             if not plan.refusal:
                 return plan
         return plans[0]

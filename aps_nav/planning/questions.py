@@ -8,6 +8,7 @@ from aps_nav.errors import InstructionError, NoRouteError
 from aps_nav.geometry import Point, Pose
 from aps_nav.language.task import PRONOUNS, Go, Reference, Task
 from aps_nav.planning.actions import Start
+from aps_nav.planning.destinations import Destination
 from aps_nav.planning.grounding import WhichOneError
 from aps_nav.scene.entities import Entity
 from aps_nav.scene.resolving import resolve
@@ -24,6 +25,7 @@ class OpenQuestion:
     chosen: Mapping[Reference, Entity]
     asked: WhichOneError
     spot: Point
+    began: Destination | None = None  # of the errand that the task corrects
 
 
 def is_answer(task: Task) -> bool:

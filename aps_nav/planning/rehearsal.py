@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from aps_nav.errors import InstructionError, NoRouteError
 from aps_nav.geometry import bearing, wrap
-from aps_nav.language.task import Follow, Reference, Step, Task
+from aps_nav.language.task import Follow, Hold, Reference, Step, Task
 from aps_nav.language.telling import caveats_of, words_of
 from aps_nav.planning.actions import Action, Navigate, Plan, Stage, Start, Trace, Visit
 from aps_nav.planning.bending import ends_by_a_thing
 from aps_nav.planning.courses import length_of
+from aps_nav.planning.errands import Errand
 from aps_nav.planning.executor import Executor
 from aps_nav.planning.grounding import Grounder, WhichOneError
 from aps_nav.planning.imagined import ImaginedRobot
@@ -33,7 +34,7 @@ class Rehearsal:
         self._robot = ImaginedRobot(start.site, start.clearance, start.viewpoint, start.lead_in, start.yaws[0])
         self._journey = Journey("", self._robot, start.site)
         self._executor, self._chosen = Executor(self._journey, self._robot, None, 0), chosen
-        self._plan = Plan(self._robot.path, self._journey.route)
+        self._plan = Plan(self._robot.path, self._journey.route, chosen=chosen, began=start.destination)
 
     def run(self, task: Task) -> Plan:
         """The plan, with the refusal of the first step that cannot be done."""
@@ -42,13 +43,32 @@ class Rehearsal:
             Grounder(scene_of(self._start.site), self._chosen, self._start.clearance, task.words),
         )
         plan.understood, plan.confidence = [*map(words_of, task.steps), *caveats_of(task)], task.confidence
+        plan.steps = task.steps
         try:
             for at, step in enumerate(task.steps):
                 self._take(step, is_last=at == len(task.steps) - 1)
+                plan.step_numbers += [at] * (len(plan.actions) - len(plan.step_numbers))
+                plan.goals |= {at: self._grounder.goal} if self._grounder.goal else {}
                 plan.understood[at] += "".join(f" {note[0].upper()}{note[1:]}." for note in self._grounder.notes)
         except InstructionError as error:
             plan.refusal, plan.choices = error, error.choices if isinstance(error, WhichOneError) else []
         plan.yaw, plan.confidence = self._robot.pose().yaw, plan.confidence * bool(plan.actions)
+        return plan
+
+    def resume(self, errand: Errand) -> Plan:
+        """The plan for what is left of an errand. "Continue" also ends any wait for that word."""
+        old, skipped = errand.plan, errand.left[0] == Hold()
+        left, numbers = errand.left[skipped:], errand.step_numbers[skipped:]
+        plan = self._plan
+        plan.steps, plan.step_numbers, plan.goals, plan.confidence = old.steps, numbers, old.goals, 1.0
+        plan.understood = old.understood[errand.done + skipped :]
+        plan.stages = [Stage(words_of(step)) for step in old.steps[errand.done + skipped :]]
+        try:
+            for action in left:
+                self._do(action)
+        except InstructionError as error:
+            plan.refusal = error
+        plan.yaw = self._robot.pose().yaw
         return plan
 
     def _take(self, step: Step, is_last: bool) -> None:
@@ -89,6 +109,8 @@ class Rehearsal:
 
     def _do(self, action: Action) -> None:
         first = len(self._robot.path) - 1
+        if isinstance(action, Visit):
+            action = replace(action, destination=action.destination.pinned(self._start.site))
         deque(self._executor.run([action]), maxlen=0)
         self._plan.actions.append(action)
         self._plan.confidence *= action.destination.confidence if isinstance(action, Visit) else 1

@@ -2,7 +2,8 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import networkx as nx
@@ -25,7 +26,8 @@ _MISS = 0.15  # metres by which a straight drive may miss its end, or half of a 
 _MISS_ANGLE = math.radians(5)  # by which a turn may miss
 _TRIES = 2  # at a turn or a straight drive that misses
 _APPROACHES = 8  # the nearest viewpoints, from which a straight drive to a place is sought
-_SHORT_CUT, _LAST_STRETCH = 2.5, 8.0  # metres of straight drive to a spot: in place of the graph, and after it
+_ON_THE_SPOT, _SETTLES = 0.025, 3  # metres from a place that has a heading, and the short drives to come so near
+_SHORT_CUT, _LAST_STRETCH = 4.5, 8.0  # metres of straight drive to a spot: in place of the graph, and after it
 _AHEAD = math.radians(50)  # for a robot that has only the graph: an edge's angle to the heading
 
 
@@ -36,6 +38,7 @@ class Steering:
         self._journey, self._robot, self._site = journey, robot, journey.site
         self._allowed, self._barrier = journey.moves + spare_moves, Barrier()
         self._yaw = robot.pose().yaw  # as intended, so that errors do not add up
+        self.traced = 0  # the waypoints of the last course that were reached
 
     def resume(self, moves: int) -> None:
         """Go on after some moves that a navigator has made."""
@@ -147,7 +150,8 @@ class Steering:
     def trace(self, waypoints: Sequence[Waypoint], barrier: Barrier) -> None:
         """It takes no way round an obstacle, since that could lead by the wrong side of a thing."""
         self._barrier, journey = barrier, self._journey
-        for position, viewpoint in waypoints:
+        for number, (position, viewpoint) in enumerate(waypoints):
+            self.traced = number
             here = self._robot.pose()[:2]
             if self._graph.has_edge(self._here, viewpoint):
                 self._allowed += 1
@@ -181,17 +185,34 @@ class Steering:
             missed = shortfall(site, remembered, self._robot.pose()[:2])
             raise NoRouteError(f"the robot gets no nearer than {missed}: {error}") from error
         here, thing = self._robot.pose()[:2], destination.face or (destination.tag and destination.spot)
-        if thing and math.dist(here, thing) > AT_SPOT:  # it is beside a thing, and not on a spot
+        if destination.tag and destination.spot and destination.tag.yaw is not None:
+            self._settle(destination.spot)
+            self.face(destination.tag.yaw)
+        elif thing and math.dist(here, thing) > AT_SPOT:  # it is beside a thing, and not on a spot
             self.face(aimed(here, thing).yaw)
         self._yaw = self._robot.pose().yaw
 
+    def _settle(self, spot: Point) -> None:
+        """Close the last centimetres to a spot, as far as the floor allows."""
+        for _ in range(_SETTLES):
+            here = self._robot.pose()[:2]
+            towards, metres = aimed(here, spot), math.dist(here, spot)
+            if not _ON_THE_SPOT < metres <= AT_SPOT or (clear := self._robot.clearance(towards, metres)) < _ON_THE_SPOT:
+                return
+            with suppress(BlockedError):  # the laser may keep it farther off than the map does
+                self._robot.drive_to(towards.compose(Pose(clear))[:2])
+            self._journey.look_around(math.dist(here, self._robot.pose()[:2]))
+
     def _reach(self, destination: Destination, position: Position) -> None:
-        """Follow the graph to a viewpoint from which a straight drive arrives at a named place or a spot."""
+        """Follow the graph until a straight drive arrives at a named place or a spot."""
         site = self._site
-        if not (destination.spot and self._slip_to(destination, _SHORT_CUT, destination.spot)):
-            self._follow_graph(self._last_viewpoint(destination, position))
-            if destination.spot or not is_at(site, destination, self._robot.pose()[:2]):
-                self._slip_to(destination, _LAST_STRETCH)
+
+        def cut_across() -> bool:
+            return bool(destination.spot and self._slip_to(destination, _SHORT_CUT, destination.spot))
+
+        is_there = cut_across() or self._follow_graph(self._last_viewpoint(destination, position), cut_across)
+        if not is_there and (destination.spot or not is_at(site, destination, self._robot.pose()[:2])):
+            self._slip_to(destination, _LAST_STRETCH)
         if not is_at(site, destination, self._robot.pose()[:2]):
             raise NoRouteError("the rest of the way is too narrow, shut, unmapped or out of bounds")
 
@@ -230,8 +251,11 @@ class Steering:
                 raise
         return True
 
-    def _follow_graph(self, position: Position) -> None:
-        """The shortest route. It is planned again when an edge closes, or viewpoints are laid anew."""
+    def _follow_graph(self, position: Position, leave: Callable[[], bool] = lambda: False) -> bool:
+        """The shortest route, which is planned again when an edge closes, or viewpoints are laid anew.
+
+        `leave` may take over at any viewpoint on the way. Says whether it did.
+        """
         site, journey = self._site, self._journey
         way = self._way_to(position)
         self._allowed += len(way)
@@ -243,6 +267,9 @@ class Steering:
                 way = self._way_to(position)
             elif not way:
                 reach_viewpoint(journey, self._robot)
+            if way and leave():
+                return True
+        return False
 
     def _way_to(self, position: Position) -> list[str]:
         positions = self._site.positions

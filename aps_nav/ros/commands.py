@@ -76,12 +76,11 @@ def trigger(namespace: str, service: str) -> str:
     return str(answer.message)
 
 
-def name_place(namespace: str, name: str, spot: Point | None) -> str:
-    """Name a spot, or with none the robot's own."""
+def name_place(namespace: str, name: str, spot: Point | None, yaw: float | None = None) -> str:
+    """Name a spot and any heading, or with none the robot's own."""
     x, y = spot or (0.0, 0.0)
-    return str(
-        _checked(_ask(namespace, NamePlace, names.NAME_PLACE, name=name, elsewhere=bool(spot), x=x, y=y)).message
-    )
+    fields = {"name": name, "elsewhere": bool(spot), "x": x, "y": y, "yaw": [] if yaw is None else [yaw]}
+    return str(_checked(_ask(namespace, NamePlace, names.NAME_PLACE, **fields)).message)
 
 
 def forget_place(namespace: str, name: str) -> str:

@@ -7,6 +7,7 @@ from aps_msgs.msg import InstructionResult, State
 from aps_nav.errors import ApsError
 from aps_nav.language.stops import halts_motion, is_stop
 from aps_nav.language.tokens import tokenize
+from aps_nav.ros import names
 
 
 class OutcomeError(ApsError):
@@ -19,7 +20,7 @@ class OutcomeError(ApsError):
 
 def halts(text: str, state: State) -> bool:
     """Whether a text halts the robot: a cry of stop in any phase, and nearly any text while it moves."""
-    if state.phase == State.NAVIGATING:
+    if state.phase == State.NAVIGATING and not state.may_continue:
         return halts_motion(text, running=state.detail)
     return halts_motion(text) if state.phase == State.EXPLORING else is_stop(text)
 
@@ -31,16 +32,19 @@ class Gate:
         self.permit = State(phase=State.WAITING, detail="the robot is not there yet")
         self.preparation = State(phase=State.WAITING, detail="starting up")
         self.own: State | None = None  # READY or FAULT, once the navigator has tried to load its part
-        self.following = ""
+        self.following = self.activity = ""
+        self.is_holding = False  # the errand waits for "continue"
         self.previewing = False
-        self.stop_pending = False  # "stop" was heard, and the robot has yet to confirm it
+        self.halting = ""  # the service, to stop or to pause, that the robot has yet to confirm
 
     @property
     def state(self) -> State:
         """The state, unstamped."""
-        if self.permit.phase == State.HALTED:
+        if self.permit.phase == State.HALTED and not (self.permit.may_continue and self.halting == names.STOP):
             return self.permit
-        if self.stop_pending:
+        if self.halting == names.PAUSE:
+            return State(phase=State.HALTED, detail="the robot is being paused", may_continue=True)
+        if self.halting:
             return State(phase=State.HALTED, detail="the robot is being halted; run `aps-nav start` to resume")
         for source in (self.own, self.preparation):
             if source and source.phase == State.FAULT:
@@ -52,7 +56,11 @@ class Gate:
             return self.preparation
         if not self.own:
             return State(phase=State.ADAPTING, progress=1.0, detail="loading the adapted navigator")
-        return State(phase=State.NAVIGATING, detail=self.following) if self.following else self.own
+        if not self.following:
+            return self.own
+        return State(
+            phase=State.NAVIGATING, detail=self.following, activity=self.activity, may_continue=self.is_holding
+        )
 
     def check(self) -> None:
         """Refuse an instruction, unless the stack is ready for one."""
@@ -61,6 +69,10 @@ class Gate:
             raise OutcomeError(InstructionResult.HALTED, state.detail)
         if state.phase == State.FAULT:
             raise OutcomeError(InstructionResult.FAULT, state.detail)
+        if state.may_continue:
+            raise OutcomeError(
+                InstructionResult.BUSY, 'the robot is on an errand; "continue" sends it on, "stop" ends it'
+            )
         if state.phase == State.NAVIGATING:
             raise OutcomeError(InstructionResult.BUSY, 'the robot is following another instruction; "stop" ends it')
         if state.phase != State.READY:

@@ -25,9 +25,10 @@ def header_now(node: Node, frame: str = SITE_FRAME) -> Header:
     return Header(stamp=node.get_clock().now().to_msg(), frame_id=frame)
 
 
-def state_now(node: Node, phase: str, detail: str, progress: float = 0.0) -> msg.State:
+def state_now(node: Node, phase: str, detail: str, progress: float = 0.0, **fields: object) -> msg.State:
     """A state with the node's time."""
-    return msg.State(stamp=node.get_clock().now().to_msg(), phase=phase, progress=float(progress), detail=detail)
+    stamp = node.get_clock().now().to_msg()
+    return msg.State(stamp=stamp, phase=phase, progress=float(progress), detail=detail, **fields)
 
 
 def seconds_of(stamp: Any) -> float:

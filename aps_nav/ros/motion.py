@@ -33,6 +33,7 @@ JUMPED = "the pose jumped, so the waypoints no longer hold"
 _FEEDBACK_PERIOD = 0.2  # seconds
 _PRESSED = "the emergency stop is pressed; release it, then run `aps-nav start`"
 _CUT_OFF = "the link to the server dropped; once it is back, run `aps-nav start`"
+_PAUSED = 'the robot is paused; say "continue" to go on, or run `aps-nav start` to give it another instruction'
 _REASONS = {
     State.WAITING: "the robot has not been started; run `aps-nav start`",
     State.READY: "the robot may move",
@@ -48,7 +49,7 @@ class MotionServer:
     ) -> None:
         self._node, self._drive, self._on_halt = node, drive, on_halt
         self._halt: threading.Event | None = None  # of the move under way; a later start does not clear it
-        self._is_pressed = False
+        self._is_pressed = self._is_paused = False  # a pause is a halt that the navigator may lift
         self._births: set[float] = set()
         self._publisher = node.create_publisher(State, names.MOTION_PERMIT, LATCHED)
         self._permit = ""  # undecided
@@ -60,6 +61,8 @@ class MotionServer:
             self._set_permit(State.WAITING)
         node.create_service(Trigger, names.START, self._on_start)
         node.create_service(Trigger, names.STOP, lambda *_: self._set_permit(State.HALTED))
+        node.create_service(Trigger, names.PAUSE, self._on_pause)
+        node.create_service(Trigger, names.RESUME, self._on_resume)
         # Subscribe with three QoS profiles, since no single one both matches every publisher and loses no message.
         for qos in (qos_profile_sensor_data, QoSProfile(depth=QUEUE_DEPTH), LATCHED_READER):
             quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
@@ -73,8 +76,13 @@ class MotionServer:
         """
         is_stranger = self._link is not None and born not in self._births
         self._births.add(born)
-        if self._permit == State.READY and (is_stranger or self._permit_time < born):
+        if self._may_move_again and (is_stranger or self._permit_time < born):
             self._set_permit(State.WAITING)
+
+    @property
+    def _may_move_again(self) -> bool:
+        """With no further `start`."""
+        return self._permit == State.READY or self._is_paused
 
     def _autostart(self, state: State) -> None:
         """Permit motion, unless the navigator's state shows a halt from before this node was restarted."""
@@ -89,24 +97,31 @@ class MotionServer:
             return Trigger.Response(success=False, message=describe(error))
         return Trigger.Response(success=False, message=_PRESSED) if self._is_pressed else self._set_permit(State.READY)
 
+    def _on_pause(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        return self._set_permit(State.HALTED, _PAUSED if self._may_move_again else "")
+
+    def _on_resume(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        return self._on_start(request, response) if self._may_move_again else Trigger.Response(message=self._reason)
+
     def _on_link_down(self) -> None:
         """Halt even a robot at rest, or it would set off by itself whenever the server came back."""
-        if self._permit == State.READY:
+        if self._may_move_again:
             self._set_permit(State.HALTED, _CUT_OFF)
 
     def _on_emergency_stop(self, message: Bool) -> None:
         self._is_pressed = message.data
-        if message.data and self._permit != State.HALTED:
+        if message.data and (self._permit != State.HALTED or self._is_paused):
             self._set_permit(State.HALTED)
 
     def _set_permit(self, phase: str, reason: str = "") -> Trigger.Response:
         self._permit, self._permit_time = phase, time.time()
+        self._is_paused = reason == _PAUSED
         if phase != State.READY and self._halt:
             self._halt.set()
         if self._on_halt:
             self._on_halt(phase == State.HALTED)
         reason = self._reason = _PRESSED if self._is_pressed else reason or _REASONS[phase]
-        self._publisher.publish(state_now(self._node, phase, reason))
+        self._publisher.publish(state_now(self._node, phase, reason, may_continue=self._is_paused))
         return Trigger.Response(success=True, message=reason)
 
     async def _execute(self, goal: Any) -> MoveTo.Result:

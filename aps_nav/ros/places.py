@@ -42,8 +42,8 @@ class PlaceServices:
 
     def _name(self, request: NamePlace.Request, response: NamePlace.Response) -> None:
         self._store.result()
-        x, y = (request.x, request.y) if request.elsewhere else self._pose()[:2]
-        response.message = self.change(lambda site: name_place(site, request.name, x, y))
+        x, y, yaw = (request.x, request.y, None) if request.elsewhere else self._pose()
+        response.message = self.change(lambda site: name_place(site, request.name, x, y, next(iter(request.yaw), yaw)))
 
     def _forget(self, request: ForgetPlace.Request, response: ForgetPlace.Response) -> None:
         response.message = self.change(lambda site: forget_place(site, request.name))
@@ -76,7 +76,7 @@ def tag_of(message: msg.Tag) -> Tag:
     """The tag in a message."""
     points = tuple((point.x, point.y) for point in message.points)
     outline, *holes = (points[a:b] for a, b in pairwise(accumulate(message.rings or [len(points)], initial=0)))
-    return Tag(message.name, outline, tuple(holes))
+    return Tag(message.name, outline, tuple(holes), next(iter(message.yaw), None))
 
 
 def grid_of(message: msg.Grid) -> Grid | None:
@@ -90,7 +90,8 @@ def grid_of(message: msg.Grid) -> Grid | None:
 def tag_message(tag: Tag) -> msg.Tag:
     rings = tag.outline, *tag.holes
     points = [Point(x=float(x), y=float(y)) for ring in rings for x, y in ring]
-    return msg.Tag(name=tag.name, points=points, rings=[len(ring) for ring in rings] if tag.holes else [])
+    sizes, yaws = [len(ring) for ring in rings] if tag.holes else [], [] if tag.yaw is None else [tag.yaw]
+    return msg.Tag(name=tag.name, points=points, rings=sizes, yaw=yaws)
 
 
 def grid_message(grid: Grid) -> msg.Grid:

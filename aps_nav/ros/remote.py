@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from aps_msgs.action import MoveTo
-from aps_msgs.srv import Approach, Clearance, GetPlaces, GetSite, Recall, StoreAdaptation, Survey
+from aps_msgs.srv import Approach, Clearance, GetPlaces, GetSite, LookAgain, Recall, StoreAdaptation, Survey
 from aps_nav.driving.history import are_near
 from aps_nav.errors import ApsError, BlockedError, FrameJumpError, RobotError
 from aps_nav.geometry import Point, Pose, Position, wrap
@@ -52,6 +52,7 @@ class RemoteRobot:
         self._store = node.create_client(StoreAdaptation, names.STORE_ADAPTATION)
         self._get_places = node.create_client(GetPlaces, names.GET_PLACES)
         self._clearance = node.create_client(Clearance, names.CLEARANCE)
+        self._look_again = node.create_client(LookAgain, names.LOOK_AGAIN)
         self._viewpoint, self._blocked_moves, self._places_checksum = "", 0, 0
         self._graph_version = ""
         self._grid_extent = _extent(Site())  # the site's, when its grid was copied
@@ -137,6 +138,13 @@ class RemoteRobot:
         _despite_jumps(
             lambda: self._mover.move(MoveTo.Goal(waypoints=self._node.call(self._approach, request).waypoints))
         )
+
+    def look_again(self, keep_seen: bool) -> bool:
+        """As `Cartographer.look_again`."""
+        ask = partial(self._node.call, self._look_again, LookAgain.Request(keep_seen=keep_seen))
+        is_found = bool(patiently(ask, self._check).found)
+        self._blocked_moves *= not is_found  # it is not stuck, if the laser shows what is in its way
+        return is_found
 
     def recall(self, viewpoint: str) -> Observation | None:
         """What the camera saw from a viewpoint. This waits for its panorama to be processed."""

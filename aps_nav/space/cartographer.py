@@ -15,11 +15,12 @@ from aps_nav.space.charts import Charts
 from aps_nav.space.closures import Closures
 from aps_nav.space.coverage import measure_coverage
 from aps_nav.space.edges import LONGEST_EDGE
-from aps_nav.space.floor import Floor, Limit
+from aps_nav.space.floor import LEAST_SLACK, WANTED_SLACK, Floor, Limit
 from aps_nav.space.layout import AREA_REACH, FLOOR_REACH, Job, check_radius, lay, tidied
 from aps_nav.space.registration import Registration
 from aps_nav.space.runs import clear_run, run_window
 from aps_nav.space.scan import Scan
+from aps_nav.space.shut_ways import SHUT_WAYS, Line, ShutWays
 from aps_nav.space.slam import SlamOccupancy
 from aps_nav.space.track import TRACK, Track
 from aps_nav.space.zones import Zones
@@ -35,6 +36,7 @@ _NEARBY = LONGEST_EDGE + 1.0  # metres in which to look for the robot's viewpoin
 _DETOUR_ROOM = 2.5  # metres of floor round a drive
 _AHEAD = 0.3  # metres from the robot's rim to where an unseen obstacle is taken to be
 _LONGEST_RUN, _RUN_SHORTFALL = 200.0, 0.1  # metres of a straight drive, and by which the floor may have shrunk
+_PLANNING_SCANS = 20  # for which a robot at rest draws nothing, so that a plan can pass what it has just forgotten
 _SURE_SCANS = 2  # it takes this many echoes to mark a cell that was free
 
 
@@ -51,7 +53,7 @@ class Cartographer:
         self._may_draw = self._occupancy.chart is None  # the site was not made from a finished map
         self._registration = Registration(self._occupancy)
         self._charts = Charts(self._occupancy.chart or site.grid)
-        self._closures = Closures()
+        self._closures, self._shut = Closures(), ShutWays(site.notes)
         self._track = Track(robot_radius, site.notes.get(TRACK, ())) if guided else None
         self._scan: Scan | None = None
         self._began: list[float] | None = site.notes.get(BEGAN)
@@ -59,6 +61,7 @@ class Cartographer:
         self._stale = False  # something other than the grid has changed round the robot
         self._due: dict[tuple[int, int], np.ndarray] = {}  # a spot in each square whose graph may be out of date
         self._rest, self._rested = np.zeros(2), 0
+        self._undrawn = 0  # scans yet to be left off the grid
         self._viewpoint, self._located_at = "", np.zeros(2)
         self._leg = "", ""  # the viewpoints that the last approach went from and to
 
@@ -107,6 +110,7 @@ class Cartographer:
         is_keyframe = registration.update(scan, pose, self._charts.latest)
         for spot in self._closures.tick():
             self._mark_due(spot)
+        self._reopen(self._shut.tick())
         if not self.localised:
             self.at_viewpoint = False
         if not registration.settled:
@@ -118,7 +122,8 @@ class Cartographer:
             else:
                 occupancy.use_chart(tidied(chart, self._radius, self.site, self._here), is_unmoved)
             registration.on_new_chart(scan, self._charts.site_from_grid or Pose())
-        if is_keyframe:
+        self._undrawn = max(self._undrawn - 1, 0) if math.dist(self._rest, self._here) < _STILL else 0
+        if is_keyframe and not self._undrawn:
             occupancy.add(scan, self.pose, self._radius)
         self._scan, here = scan, self._here
         self._began = self._began or here.tolist()
@@ -137,7 +142,7 @@ class Cartographer:
         surroundings = Surroundings(self._floor(here, _NEARBY + 1), here)
         distances = surroundings.distances(spots)
         if not distances:  # it is hemmed in, or off its track
-            seen = surroundings.floor.in_sight
+            seen = self._floor(here, _NEARBY + 1, with_closures=False).in_sight
             distances = {name: math.dist(here, spot) for name, spot in spots.items() if seen(here, spot)}
         if not distances:
             raise NotYetError("the robot has no room to reach a viewpoint: move it, or what stands round it")
@@ -210,8 +215,7 @@ class Cartographer:
         if not self.localised or self._scan is None or viewpoint not in self.site.positions:
             return
         starts = {self._viewpoint, self._leg[0] if self._leg[1] == viewpoint else ""} - {viewpoint, ""}
-        for _ in range(_SURE_SCANS if self._registration.settled else 0):
-            self._occupancy.add(self._scan, self.pose, self._radius)
+        self._draw_surely()
         here, goal = self._here, self._spot(viewpoint)
         surroundings = self._surroundings_to(viewpoint)
         is_seen = not surroundings.is_straight(goal)
@@ -219,8 +223,35 @@ class Cartographer:
         edges = {frozenset((start, viewpoint)) for start in starts if self.site.graph.has_edge(start, viewpoint)}
         if edges or not is_seen:
             distance = max(math.dist(here, goal), 1e-6)
-            self._closures.close(edges, here + (goal - here) * min((self._radius + _AHEAD) / distance, 1), not is_seen)
+            spot, (xs, ys) = here + (goal - here) * min((self._radius + _AHEAD) / distance, 1), self._scan.points.T
+            is_ahead = (xs > 0) & (xs < self._radius + _AHEAD) & (np.abs(ys) < self._radius + LEAST_SLACK)
+            self._closures.close(edges, spot, not is_seen, is_explained=bool(is_ahead.any()))
             self._refresh(force=True)
+
+    def look_again(self, keep_seen: bool) -> bool:
+        """Forget what has come to shut any way; or only what the laser does not see now. Says whether any was shut."""
+        self.check_ready()
+        lines, spots = self._shut.lines if keep_seen else self._shut.forget(), self._closures.lift_explained()
+        self._reopen(lines)
+        for spot in spots:
+            self._mark_due(spot)
+        if lines and keep_seen:
+            self._draw_surely()
+        elif lines:
+            self._undrawn = _PLANNING_SCANS
+        self._refresh()
+        return bool(lines or spots)
+
+    def _reopen(self, lines: list[Line]) -> None:
+        for line in np.array(lines):
+            self._occupancy.clear(line, self._radius + WANTED_SLACK)
+            self._mark_due(line.mean(axis=0))
+
+    def _draw_surely(self) -> None:
+        """Mark all that the last scan saw."""
+        for _ in range(_SURE_SCANS if self._registration.settled else 0):
+            assert self._scan is not None
+            self._occupancy.add(self._scan, self.pose, self._radius)
 
     @property
     def _here(self) -> np.ndarray:
@@ -247,10 +278,10 @@ class Cartographer:
         x, y = self._began or self._zones.centre
         return replace(self._zones, centre=(x, y))
 
-    def _floor(self, centre: np.ndarray | None, reach: float) -> Floor:
+    def _floor(self, centre: np.ndarray | None, reach: float, with_closures: bool = True) -> Floor:
         grid = self._occupancy.grid if centre is None else self._occupancy.around(centre, reach)
         assert grid is not None
-        limits: list[Limit] = [self.zones, self._closures]
+        limits: list[Limit] = [self.zones, self._closures] if with_closures else [self.zones]
         return Floor(grid, self._radius, [*limits, self._track] if self._track else limits)
 
     def _surroundings_to(self, viewpoint: str) -> Surroundings:
@@ -281,12 +312,22 @@ class Cartographer:
         job = Job(None, here, not site.positions, pinned, self._closures.edges, growing, rooms=not self._track)
         for centre in centres[::-1] if self._laid_all else [None]:
             claim = job.claim or ((paused or must_claim) and (centre is here or centre is None))
-            lay(site, self._floor(centre, FLOOR_REACH), replace(job, centre=centre, claim=claim))
+            edges, floor = self._edges_round(centre), self._floor(centre, FLOOR_REACH)
+            lay(site, floor, replace(job, centre=centre, claim=claim))
+            self._shut.note(edges, site, floor)
             job = replace(job, claim=not site.positions)
         for edge in job.closed:  # a viewpoint that was laid again may have been given such an edge's end as its name
             site.remove_edge(*edge)
+        site.notes[SHUT_WAYS] = np.array(self._shut.lines).tolist()
         self._laid_all, self._stale = True, False
         self._due.clear()
+
+    def _edges_round(self, centre: np.ndarray | None) -> dict[tuple[str, str], Line]:
+        """With no spot, all of them."""
+        at = self.site.positions
+        near = [name for name in at if centre is None or math.dist(at[name][:2], centre) <= FLOOR_REACH]
+        edges = map(sorted, self.site.graph.edges(near))
+        return {(first, second): (at[first][:2], at[second][:2]) for first, second in edges}
 
 
 def _check_pose(pose: Pose, what: str) -> None:

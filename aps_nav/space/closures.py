@@ -17,6 +17,7 @@ class _Closure:
     spot: np.ndarray
     solid: bool  # the spot counts as an obstacle
     until: int
+    is_explained: bool  # the laser saw something right ahead, which may go away
 
 
 class Closures:
@@ -32,11 +33,18 @@ class Closures:
         """The edges that are shut now."""
         return {edge for closure in self._active for edge in closure.edges}
 
-    def close(self, edges: set[frozenset[str]], spot: np.ndarray, solid: bool) -> None:
+    def close(self, edges: set[frozenset[str]], spot: np.ndarray, solid: bool, is_explained: bool = False) -> None:
         """Shut edges on which the robot failed at a spot (2,)."""
         place = math.floor(spot[0] / _SAME_PLACE), math.floor(spot[1] / _SAME_PLACE)
         failures = self._failures[place] = self._failures.get(place, -1) + 1
-        self._active.append(_Closure(frozenset(edges), spot, solid, self._scans + FIRST_HOLD * 2**failures))
+        until = self._scans + FIRST_HOLD * 2**failures
+        self._active.append(_Closure(frozenset(edges), spot, solid, until, is_explained))
+
+    def lift_explained(self) -> list[np.ndarray]:
+        """Open those at which the laser saw what stopped the robot, and return their spots."""
+        opened = [closure.spot for closure in self._active if closure.is_explained]
+        self._active = [closure for closure in self._active if not closure.is_explained]
+        return opened
 
     def tick(self) -> list[np.ndarray]:
         """Count a scan. Returns the spots that open again."""

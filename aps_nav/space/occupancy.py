@@ -107,6 +107,15 @@ class Occupancy:
         self.changed |= bool((window.cells[touched] != cells).any())
         self.grid.cells[box][touched] = cells
 
+    def clear(self, line: np.ndarray, reach: float) -> None:
+        """Forget the obstacles within so many metres of a line (2, 2). A chart's own walls stay."""
+        assert self.grid is not None
+        mask, (first, second) = np.zeros(self.grid.cells.shape, np.uint8), subpixels(self.grid, line).tolist()
+        cv2.line(mask, first, second, 1, 2 * math.ceil(reach / self.grid.resolution), shift=SUBPIXEL_BITS)
+        gone = mask.view(bool) & (self._odds > 0)
+        self._odds[gone], self.grid.cells[gone] = _SUREST_FREE, FREE
+        self.changed |= bool(gone.any())
+
     def _obstacles(self) -> np.ndarray:
         """(N, 2) the occupied cells that are not on the chart."""
         return np.empty((0, 2)) if self.chart is None else self.chart.centres(*np.nonzero(self._odds > 0))

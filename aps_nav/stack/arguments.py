@@ -2,7 +2,7 @@
 
 import math
 
-from aps_nav.settings import ADAPT_STEPS, EXPLORERS, MAX_MOVES, PLANNERS, PRECISIONS, ROBOT_RADIUS
+from aps_nav.settings import ADAPT_STEPS, EXPLORERS, MAX_MOVES, PATIENCE, PLANNERS, PRECISIONS, ROBOT_RADIUS
 from aps_nav.stack.argument import Argument
 from aps_nav.stack.discovery import DISCOVERIES, LOCALHOST
 from aps_nav.stack.sources import SOURCES
@@ -62,6 +62,7 @@ _TABLE = (
     Argument("adapt_steps", ADAPT_STEPS, "Batches of adaptation; 0 skips it.", _EXPLORER),
     Argument("planner", PLANNERS[0], "The best for each instruction, one move at a time, or clause by clause.", _NAVIGATOR, PLANNERS),
     Argument("max_moves", MAX_MOVES, "The most moves for directions; a command has so many beyond its planned route.", _NAVIGATOR),
+    Argument("patience", PATIENCE, "Seconds to wait for a blocked way to clear; 0 gives up at once.", _NAVIGATOR),
     Argument("refuse_unclear", True, "Refuse a text that is no instruction or fits no route; else drive the best route.", _NAVIGATOR),
     Argument("remember_start", True, "Remember where the robot last set off, so that it can come back.", _NAVIGATOR),
     Argument("repeat_window", 1.5, "Seconds in which an accepted text on the topic counts as an echo.", _NAVIGATOR),
@@ -93,6 +94,8 @@ _TABLE = (
     Argument("house", 0, "The house's seed.", _HOUSE + _REFEREE),
     Argument("start_room", 0, "The room to start in, from 1; 0 is the house's own start.", _HOUSE),
     Argument("drift", 0.0, "How much the house's odometry drifts.", _HOUSE),
+    Argument("walkers", 0, "How many people walk about the house.", _HOUSE),
+    Argument("doors", False, "Give the house's doorways doors, which shut now and then.", _HOUSE),
     Argument("laser", "default", "The house's laser: an ideal one, or one with a TurtleBot's habits.", _HOUSE, ("default", "turtlebot3", "turtlebot4")),
     # Matterport.
     Argument("data", "", "An R2R folder, with connectivity/.", _BRIDGE, is_path=True),

@@ -23,6 +23,7 @@ from aps_nav.planning.planner import Planner
 from aps_nav.planning.planners import make_navigator
 from aps_nav.planning.plans import plan_all
 from aps_nav.planning.requests import Request
+from aps_nav.planning.waiting import Waiter
 from aps_nav.space.joining import GraphJoiner
 from aps_nav.space.runs import saved_clearance
 from support.commands import run_here
@@ -185,7 +186,7 @@ def test_a_way_round_a_new_obstacle_keeps_out_too(navigator, site):
 def test_a_live_wait_takes_its_time_and_can_be_ended_meanwhile(navigator, site):
     start, began = start_at(site, *HALL), time.monotonic()
     robot = ImaginedRobot(site, start.clearance, start.viewpoint, start.lead_in, 0.0)
-    chances = list(Executor(Journey("", robot, site), robot, navigator, 0, is_live=True).run([Wait(0.3)]))
+    chances = list(Executor(Journey("", robot, site), robot, navigator, 0, Waiter()).run([Wait(0.3)]))
     assert time.monotonic() - began >= 0.3 and len(chances) > 1
 
 

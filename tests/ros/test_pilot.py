@@ -14,6 +14,7 @@ from aps_nav.mapping.site import Site
 from aps_nav.planning.planner import Planner
 from aps_nav.ros.messages import graph_message
 from aps_nav.ros.navigator import pilot
+from aps_nav.ros.navigator.assignment import Assignment, code_of
 from aps_nav.ros.remote import RemoteRobot
 
 
@@ -78,7 +79,7 @@ def test_a_pose_that_stalls_between_two_moves_is_waited_for(builder):
 
 @pytest.mark.parametrize("code", [Outcome.HALTED, Outcome.BUSY])
 def test_a_halt_or_the_longest_wait_ends_the_wait_for_an_extraction(builder, monkeypatch, code):
-    driver, assignment = pilot.Pilot(builder.node), pilot.Assignment("turn left")
+    driver, assignment = pilot.Pilot(builder.node), Assignment("turn left")
 
     def extract():
         assignment.halted = code == Outcome.HALTED
@@ -87,11 +88,11 @@ def test_a_halt_or_the_longest_wait_ends_the_wait_for_an_extraction(builder, mon
     builder.extract = extract
     with pytest.raises(ApsError) as caught:
         driver.drive(assignment)
-    assert pilot.code_of(caught.value) == code
+    assert code_of(caught.value) == code
 
 
 def test_a_result_that_is_cut_short_holds_the_pose_at_which_the_robot_came_to_rest(builder, monkeypatch):
-    driver, assignment = pilot.Pilot(builder.node), pilot.Assignment("turn left")
+    driver, assignment = pilot.Pilot(builder.node), Assignment("turn left")
     driver._planner, driver._max_moves = Planner(Mock()), 10
     answer, braking = builder.call, [0.5, 0.7, 0.8]
 

@@ -65,7 +65,9 @@ function showState() {
   write("detail", inPageWords(phase, detail));
   $("start").hidden = !isIn("waiting", "halted", "fault");
   $("finish").hidden = !isIn("exploring");
-  $("run").disabled = !isIn("ready");
+  const mayContinue = Boolean(known.state?.may_continue) && !alarm;
+  $("continue").hidden = !mayContinue;
+  $("run").disabled = !isIn("ready") && !mayContinue;
   for (const [id, service] of Object.entries(SERVICES)) {
     $(id).disabled = !known.offers?.[service];
     $(id).title = $(id).disabled ? "The node that does this has not been found yet" : "";
@@ -73,7 +75,8 @@ function showState() {
 }
 
 function inPageWords(phase, detail) {
-  if (phase === "navigating") return known.progress ? `${detail} (${known.progress.distance.toFixed(1)} m so far)` : detail;
+  const driven = known.progress ? ` (${known.progress.distance.toFixed(1)} m so far)` : "";
+  if (phase === "navigating") return [detail + driven, known.state.activity].filter(Boolean).join(" · ");
   return detail.replace("run `aps-nav start`", "press Start");
 }
 
@@ -126,5 +129,6 @@ $("start").onclick = async () => {
   $("alarm").hidden = true;
 };
 $("finish").onclick = (event) => event.detail < 2 && command("life-note", "finish"); // it appears where Start was
+$("continue").onclick = (event) => event.detail < 2 && command("life-note", "run", { token: known.token, text: "continue" });
 $("run").onclick = () => command("text-note", "run", { token: known.token, text: $("text").value });
 listen();

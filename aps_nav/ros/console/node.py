@@ -50,11 +50,12 @@ class Console(StackNode):
         self._board, self._token = Board(), uuid.uuid4().hex
         self._board.post(stack={"robot": self.setting("robot"), "namespace": self.get_namespace()}, token=self._token)
         self._asked = {name: self.create_client(kind, name) for name, kind in _SERVICES.items()}
-        self._sender, self._runner = GoalSender(self, FollowInstruction, names.FOLLOW_INSTRUCTION), self.new_worker()
+        self._sender = GoalSender(self, FollowInstruction, names.FOLLOW_INSTRUCTION)
+        self._runners = self.new_worker(), self.new_worker()  # the second serves while the first one's errand waits
         self._texts = self.create_publisher(String, names.INSTRUCTION, QUEUE_DEPTH)
         self._lock, self._state = threading.Lock(), State()
         self._looking: Future[None] | None = None
-        self._running: Future[None] | None = None
+        self._running: dict[int, Future[None]] = {}  # by runner
         self._map_held, self._map_due = GetMap.Request(), 0.0
         self._results: deque[parts.Part] = deque(maxlen=_KEPT_RESULTS)
         self.create_subscription(State, names.STATE, self._on_state, LATCHED_READER)
@@ -133,14 +134,17 @@ class Console(StackNode):
     def _run(self, asked: requests.RunRequest) -> str:
         if halts(asked.text, self._state):
             return self._stop()
-        wait([self._running] if self._running else [], _RESULT_LAG)
+        is_held = self._state.phase == State.NAVIGATING and self._state.may_continue
+        wait([] if is_held else list(self._running.values()), _RESULT_LAG)
         with self._lock:
             self._check_token(asked)
             if not self._sender.is_ready():
                 raise RobotError(f"no node offers {self._sender.name}; the stack is starting, or has lost a node")
-            if self._running and not self._running.done():
+            busy = [number for number, goal in self._running.items() if not goal.done()]
+            if len(busy) > is_held:
                 raise ApsError("the last instruction has not ended yet")
-            self._running = self._runner.submit(self._follow, asked.text)
+            free = int(0 in busy)
+            self._running[free] = self._runners[free].submit(self._follow, asked.text)
         return ""
 
     def _follow(self, text: str) -> None:
@@ -168,7 +172,8 @@ class Console(StackNode):
 
     def _on_state(self, state: State) -> None:
         self._state = state
-        self._board.post(state={"phase": state.phase, "progress": state.progress, "detail": state.detail})
+        shown = "phase", "progress", "detail", "activity", "may_continue"
+        self._board.post(state={field: getattr(state, field) for field in shown})
 
     def _on_result(self, result: InstructionResult) -> None:
         with self._lock:

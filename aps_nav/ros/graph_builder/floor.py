@@ -87,6 +87,10 @@ class FloorGround:
         """How many of the metres ahead of a pose the robot may drive."""
         return self._update().clearance(start, metres)
 
+    def look_again(self, keep_seen: bool) -> bool:
+        """Forget what has come to shut any way, and say whether anything had."""
+        return self._update().look_again(keep_seen)
+
     def stored_observation(self) -> None:
         """The robot has a camera."""
 

@@ -37,6 +37,10 @@ class HoppingGround:
         """The robot cannot leave the graph."""
         return 0.0
 
+    def look_again(self, keep_seen: bool) -> bool:
+        """No way is ever shut."""
+        return False
+
     def stored_observation(self) -> msg.Observation | None:
         """What the robot has on file for the place last located, if it has no camera."""
         if self._answer.has_camera:

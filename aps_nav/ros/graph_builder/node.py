@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from aps_msgs import msg
-from aps_msgs.srv import Approach, Clearance, GetSite, Recall, StoreAdaptation, Survey
+from aps_msgs.srv import Approach, Clearance, GetSite, LookAgain, Recall, StoreAdaptation, Survey
 from aps_nav.errors import NotYetError
 from aps_nav.geometry import Pose
 from aps_nav.mapping.observation import Observation, Panorama
@@ -51,6 +51,9 @@ class Ground(Protocol):
     def clearance(self, start: Pose, metres: float) -> float:
         """How many of the metres ahead of a pose the robot may drive."""
 
+    def look_again(self, keep_seen: bool) -> bool:
+        """Forget what has come to shut any way, and say whether anything had."""
+
     def stored_observation(self) -> msg.Observation | None:
         """What a robot with no camera has on file for the place last located."""
 
@@ -93,6 +96,7 @@ class GraphBuilder(StackNode):
         self._scenes = SceneKeeper(self, self._store, self._places)
         DisplayServices(self, self._scenes)
         self.serve(Clearance, names.CLEARANCE, self._clearance)
+        self.serve(LookAgain, names.LOOK_AGAIN, self._look_again)
         self.serve(Survey, names.SURVEY, self._survey)
         self.serve(Approach, names.APPROACH, self._approach)
         self.serve(Recall, names.RECALL, self._recall, self._extraction_queue.worker)
@@ -146,6 +150,10 @@ class GraphBuilder(StackNode):
     def _clearance(self, request: Clearance.Request, response: Clearance.Response) -> None:
         self._store.result()
         response.metres = self._ground.clearance(messages.pose_of(request.start), request.metres)
+
+    def _look_again(self, request: LookAgain.Request, response: LookAgain.Response) -> None:
+        self._store.result()
+        response.found = self._ground.look_again(request.keep_seen)
 
     def _recall(self, request: Recall.Request, response: Recall.Response) -> None:
         self._store.result()

@@ -1,29 +1,33 @@
 """The node that takes instructions, on a topic or as goals, and publishes results and the state."""
 
+import time
 from typing import Any
 
 import msgspec
-from std_msgs.msg import String
+from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 
 from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult, State
 from aps_msgs.srv import GetOutcome, PreviewInstruction
-from aps_nav.errors import ApsError, InstructionError, describe
-from aps_nav.language.stops import is_stop
-from aps_nav.language.tokens import check_instruction
+from aps_nav.errors import ApsError, HaltedError, InstructionError, describe
+from aps_nav.language.stops import halts_motion, is_stop
+from aps_nav.language.task import Task
+from aps_nav.language.tokens import check_instruction, tokenize
 from aps_nav.planning.outcomes import last_of
 from aps_nav.ros import names
 from aps_nav.ros.diagnostics import Diagnostics
-from aps_nav.ros.gate import EchoFilter, Gate, OutcomeError, halts
+from aps_nav.ros.gate import EchoFilter, Gate, OutcomeError
 from aps_nav.ros.messages import header_now, state_now
+from aps_nav.ros.navigator.assignment import Assignment, code_of
 from aps_nav.ros.navigator.logbook import FILE_NAME as LOG_NAME
 from aps_nav.ros.navigator.logbook import Logbook
-from aps_nav.ros.navigator.pilot import Assignment, Pilot, code_of
+from aps_nav.ros.navigator.pilot import Pilot
 from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, StackNode
 
 _LOGGED_CHARACTERS = 60
 _SETTLING = 4.0  # seconds; DDS may take three to find a new publisher
+_CONFIRMING = 3.0  # seconds that a correction waits for the pause before it
 _STOP_PERIOD = 0.25  # seconds between tries to deliver a stop
 
 
@@ -36,9 +40,12 @@ class NavigatorNode(StackNode):
         self._gate, self._echoes = Gate(), EchoFilter(self.setting("repeat_window"))
         self._assignment: Assignment | None = None
         self._phase = ""
-        self._stop = self.create_client(Trigger, names.STOP)
-        self._stop_timer = self.create_timer(_STOP_PERIOD, self._deliver_stop, clock=self.steady_clock)
-        self._stop_timer.cancel()
+        self._repeats = EchoFilter(self.setting("repeat_window"))  # of texts that go on with an errand
+        self._alarms, self._reader = 0, self.new_worker()  # the texts so far that would halt a moving robot
+        self._halts = {service: self.create_client(Trigger, service) for service in (names.STOP, names.PAUSE)}
+        self._resume = self.create_client(Trigger, names.RESUME)
+        self._halt_timer = self.create_timer(_STOP_PERIOD, self._deliver_halt, clock=self.steady_clock)
+        self._halt_timer.cancel()
         self._results = self.create_publisher(InstructionResult, names.INSTRUCTION_RESULT, QUEUE_DEPTH)
         site = self.path_setting("site")
         self._log = Logbook(
@@ -51,6 +58,7 @@ class NavigatorNode(StackNode):
         """Listen at once, while the weights still load."""
         group = self.reentrant
         self.create_subscription(String, names.INSTRUCTION, self._on_text, QUEUE_DEPTH, callback_group=group)
+        self.create_subscription(Empty, names.CONTINUE, self._on_button, 1, callback_group=group)
         self.create_subscription(State, names.MOTION_PERMIT, self._on_permit, LATCHED_READER)
         self.create_subscription(State, names.PREPARATION, self._on_preparation, LATCHED_READER, callback_group=group)
         self._server = self.serve_action(FollowInstruction, names.FOLLOW_INSTRUCTION, self._on_goal)
@@ -80,8 +88,7 @@ class NavigatorNode(StackNode):
         self._gate.permit = permit
         if permit.phase != State.READY:
             self._pilot.close_question()
-            if self._assignment:
-                self._assignment.halted = True
+            self._interrupt(is_stop=not permit.may_continue)
         self._publish_state()
 
     async def _on_preparation(self, preparation: State) -> None:
@@ -104,6 +111,9 @@ class NavigatorNode(StackNode):
 
     async def _on_text(self, message: String) -> None:
         await self._handle(Assignment(message.data))
+
+    async def _on_button(self, _: Empty) -> None:
+        await self._handle(Assignment("continue", task=Task("continue")))
 
     async def _on_goal(self, goal: Any) -> FollowInstruction.Result:
         outcome = await self._handle(Assignment(goal.request.instruction, goal))
@@ -143,46 +153,104 @@ class NavigatorNode(StackNode):
         try:
             if assignment.goal and assignment.goal.request.task and not is_stop(assignment.text):
                 assignment.take_task(assignment.goal.request.task)
-            is_stop_task = assignment.task is not None and assignment.task.act == "stop"
-            if is_stop_task or (assignment.task is None and halts(assignment.text, self._gate.state)):
-                self._halt()
-                if not is_stop_task and not is_stop(assignment.text):
-                    raise OutcomeError(InstructionResult.HALTED, "the robot is halted; run `aps-nav start` to resume")
+            if assignment.task.act == "stop" if assignment.task else is_stop(assignment.text):
+                self._halt(names.STOP)
             else:
-                self._admit(assignment)
-                await self._follow(assignment)
+                await self._obey(assignment)
         except Exception as error:  # the node stays up, and the result says why
             if isinstance(error, InstructionError) and not assignment.goal:
                 self._echoes.withdraw(assignment.text)
             assignment.fail(error)
         return self._conclude(assignment)
 
+    async def _obey(self, assignment: Assignment) -> None:
+        """A text that may be an alarm halts the robot at once. Only then is it read, to see if it was a correction."""
+        text, running, state = assignment.text, self._assignment, self._gate.state
+        is_driving = running and not (running.halted or self._pilot.is_holding)
+        is_alarm = not assignment.task and halts_motion(text, running.text if running else None)
+        is_halting = is_alarm and bool(is_driving or state.phase == State.EXPLORING)
+        self._alarms += is_alarm
+        if is_halting:
+            self._halt(names.PAUSE if running else names.STOP)
+        alarms, act = self._alarms, ""
+        if (running or state.may_continue) and not (running and tokenize(running.text) == tokenize(text)):
+            act = await self.offload(lambda: self._pilot.going_on(assignment.task or text), self._reader)
+        if act and not (act == "continue" and is_driving):
+            await self._go_on(assignment, act, alarms)
+        elif is_halting:
+            advice = 'paused; say "continue" to go on' if running else "halted; run `aps-nav start` to resume"
+            raise OutcomeError(InstructionResult.HALTED, f"the robot is {advice}")
+        else:
+            self._admit(assignment)
+            await self._follow(assignment)
+
+    async def _go_on(self, assignment: Assignment, act: str, alarms: int) -> None:
+        """Release a robot that waits for the word, or take over from an errand, unless a later text has cried out."""
+        if not assignment.goal:
+            self._repeats.check(assignment.text)
+            self._repeats.accept(assignment.text)
+        running, gate = self._assignment, self._gate
+        if running and act == "continue" and not running.halted:
+            self._pilot.release()
+            assignment.result.understood = ["Go on with the errand."]
+            return
+        if running:
+            running.is_replaced = not running.halted
+        while running and self._assignment is running:
+            await self.offload(lambda: None)
+        await self.offload(lambda: self.wait_until(lambda: not gate.halting, "no pause was confirmed", _CONFIRMING))
+        if alarms != self._alarms:
+            raise OutcomeError(InstructionResult.HALTED, "a later text has halted the robot")
+        if gate.state.phase == State.HALTED and gate.state.may_continue and not self._assignment:
+            assignment.lift_pause = self._lift_pause
+        else:
+            gate.check()
+        assignment.heard = time.monotonic()
+        await self._follow(assignment)
+
+    def _lift_pause(self) -> None:
+        """On the worker. The driver refuses if the robot has been stopped meanwhile."""
+        if not (answer := self.call(self._resume, resend=False)).success:
+            raise HaltedError(answer.message)
+
     def _conclude(self, assignment: Assignment) -> InstructionResult:
         result = assignment.result
         result.header = header_now(self)
         self._log.add(result, assignment.start)
         self._results.publish(result)
-        ending = result.error_msg or (f"done after {result.distance:.1f} m" if result.route else "halted")
+        done = f"done after {result.distance:.1f} m" if result.route else "done" if result.understood else "halted"
+        ending = result.error_msg or done
         self.get_logger().info(f"{result.instruction[:_LOGGED_CHARACTERS]!r}: {ending}")
         return result
 
-    def _halt(self) -> None:
+    def _halt(self, service: str) -> None:
+        """A stop outranks a pause."""
+        self._alarms += service == names.STOP
+        self._gate.halting = names.STOP if names.STOP in (service, self._gate.halting) else service
+        self._interrupt(is_stop=service == names.STOP)
+        self._publish_state()
+        self._halt_timer.reset()
+        self._deliver_halt()
+
+    def _interrupt(self, is_stop: bool) -> None:
         if self._assignment:
+            self._assignment.is_stopped |= is_stop
             self._assignment.halted = True
-        self._gate.stop_pending = True
-        self._publish_state()
-        self._stop_timer.reset()
-        self._deliver_stop()
+        if is_stop:
+            self._pilot.drop_errand()
 
-    def _deliver_stop(self) -> None:
-        """Keep calling `stop` until the robot confirms it, for it may not have been discovered yet."""
-        if self._stop.service_is_ready():
-            self._stop.call_async(Trigger.Request()).add_done_callback(self._on_stopped)
+    def _deliver_halt(self) -> None:
+        """Keep calling until the robot confirms it, for it may not have been discovered yet."""
+        client = self._halts.get(service := self._gate.halting)
+        if client and client.service_is_ready():
+            client.call_async(Trigger.Request()).add_done_callback(lambda _: self._on_halted(service))
 
-    def _on_stopped(self, _: Any) -> None:
-        self._stop_timer.cancel()
-        self._gate.stop_pending = False
-        self._publish_state()
+    def _on_halted(self, service: str) -> None:
+        """A pause counts once the permit shows it too, so that the permit cannot end the instruction after it."""
+        if service == self._gate.halting and (service == names.STOP or self._gate.permit.phase != State.READY):
+            self._halt_timer.cancel()
+            self._gate.halting = ""
+            self._publish_state()
 
     def _admit(self, assignment: Assignment) -> None:
         check_instruction(assignment.text)
@@ -196,6 +264,7 @@ class NavigatorNode(StackNode):
         self._own_up()
         self._log.begin(assignment.text)
         self._assignment, self._gate.following = assignment, assignment.text
+        assignment.on_activity = lambda: self.executor.create_task(self._publish_state)
         self._publish_state()
         try:
             await self.offload(lambda: self._pilot.drive(assignment))
@@ -205,8 +274,11 @@ class NavigatorNode(StackNode):
             self._log.end()
 
     def _publish_state(self) -> None:
-        state = self._gate.state
-        self._states.publish(state_now(self, state.phase, state.detail, state.progress))
+        gate, running = self._gate, self._assignment
+        gate.activity, gate.is_holding = running.activity if running else "", self._pilot.is_holding
+        state = gate.state
+        more = {"activity": state.activity, "may_continue": state.may_continue}
+        self._states.publish(state_now(self, state.phase, state.detail, state.progress, **more))
         if state.phase in (State.READY, State.HALTED) and self._phase not in (state.phase, State.NAVIGATING):
             self.get_logger().info(f"{state.phase}: {state.detail}")
         self._phase = state.phase

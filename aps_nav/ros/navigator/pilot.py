@@ -4,39 +4,27 @@ import contextlib
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import Choice, Clause, InstructionResult
 from aps_msgs.srv import PreviewInstruction
 from aps_nav.directions.parts import Part
-from aps_nav.errors import (
-    AmbiguousError,
-    ApsError,
-    BlockedError,
-    CancelledError,
-    HaltedError,
-    InstructionError,
-    MoveLimitError,
-    NoRouteError,
-    NotYetError,
-    describe,
-)
+from aps_nav.errors import ApsError, BlockedError, HaltedError, InstructionError, NoRouteError
 from aps_nav.geometry import Pose
-from aps_nav.language.task import Task, read_task
-from aps_nav.language.telling import lines_of
-from aps_nav.language.tokens import MAX_CHARACTERS
+from aps_nav.language.task import Task
 from aps_nav.mapping.robot import survey
-from aps_nav.mapping.site import Place
 from aps_nav.planning.actions import Navigate, Plan, Start
 from aps_nav.planning.destinations import Destination
+from aps_nav.planning.errands import Errand, may_be_shut_out
 from aps_nav.planning.executor import Executor
 from aps_nav.planning.navigator import Journey, Situation
 from aps_nav.planning.planner import Planner
+from aps_nav.planning.waiting import Waiter
 from aps_nav.ros.gate import OutcomeError
 from aps_nav.ros.messages import pose_message, viewpoint_message
+from aps_nav.ros.navigator.assignment import Assignment
+from aps_nav.ros.navigator.reporter import Reporter
 from aps_nav.ros.node import StackNode
 from aps_nav.ros.remote import RemoteRobot
 
@@ -46,49 +34,7 @@ if TYPE_CHECKING:
 _SET_OFF = 0.1  # metres from its start, beyond which an instruction has moved the robot
 _LONGEST_WAIT = 5.0  # seconds that an instruction may wait for a preview, or for what the camera saw at its start
 _REHEARSAL = "Walk down the hall and stop at the door."
-_CODES: dict[type[Exception], int] = {
-    InstructionError: InstructionResult.INVALID,
-    NoRouteError: InstructionResult.NO_ROUTE,
-    AmbiguousError: InstructionResult.AMBIGUOUS,
-    MoveLimitError: InstructionResult.MOVE_LIMIT,
-    BlockedError: InstructionResult.BLOCKED,
-    NotYetError: InstructionResult.NOT_READY,
-    HaltedError: InstructionResult.HALTED,
-    CancelledError: InstructionResult.CANCELED,
-}
-
-
-def code_of(error: Exception) -> int:
-    """The `error_code` of a failure."""
-    codes = (_CODES[kind] for kind in type(error).__mro__ if kind in _CODES)
-    return error.code if isinstance(error, OutcomeError) else next(codes, InstructionResult.FAULT)
-
-
-@dataclass
-class Assignment:
-    """One instruction, and the action goal that brought it, if one did."""
-
-    text: str
-    goal: Any = None
-    task: Task | None = None  # that a program sent in place of a text
-    start: Pose | None = None  # once it is being planned
-    halted: bool = False  # it stays so after a `start`: an old instruction never resumes
-    heard: float = field(default_factory=time.monotonic)
-    result: InstructionResult = field(default_factory=InstructionResult)
-
-    def __post_init__(self) -> None:
-        self.result.instruction = self.text[:MAX_CHARACTERS]
-
-    def take_task(self, json: str) -> None:
-        """Follow a program's task. Its steps in words stand for the text in the state, the result and the log."""
-        if self.text:
-            raise InstructionError("give an instruction or a task, and not both")
-        self.task = read_task(json)
-        self.text = self.result.instruction = (" ".join(lines_of(self.task)) or self.task.act)[:MAX_CHARACTERS]
-
-    def fail(self, error: Exception) -> None:
-        """Record why the errand did not run to its end."""
-        self.result.error_code, self.result.error_msg = code_of(error), describe(error)
+_KEPT_FOR = 600.0  # seconds for which an errand that was cut short may be continued
 
 
 class Pilot:
@@ -105,6 +51,31 @@ class Pilot:
         self._assignment: Assignment | None = None  # while it is driven
         self._deadline = math.inf  # for setting off
         self._robot = RemoteRobot(node, self._check, exploring=False)
+        self._waiter = Waiter(node.setting("patience"), lambda: self._robot.look_again(keep_seen=True))
+        self._errand: Errand | None = None  # the last one, whether it is under way, cut short or done
+        self._kept_until = 0.0
+
+    @property
+    def errand(self) -> Errand | None:
+        """The one that is under way, or that may be continued."""
+        return self._errand if time.monotonic() < self._kept_until else None
+
+    @property
+    def is_holding(self) -> bool:
+        """Whether the robot waits for "continue"."""
+        return self._waiter.is_holding
+
+    def release(self) -> None:
+        """End that wait."""
+        self._waiter.release()
+
+    def drop_errand(self) -> None:
+        """Let nothing resume it."""
+        self._errand = None
+
+    def going_on(self, instruction: str | Task) -> str:
+        """As `Planner.going_on`. Any thread may ask."""
+        return self._planner.going_on(instruction)
 
     def load_weights(self) -> None:
         """Import torch and read the weights, which takes seconds."""
@@ -145,7 +116,7 @@ class Pilot:
 
     def preview(self, text: str, response: PreviewInstruction.Response) -> None:
         """Say what an instruction would do. Any refusal is raised once the rest is filled in."""
-        site, plan = self._robot.site, self._planner.plan(text, self._start())
+        site, (plan, _) = self._robot.site, self._plan(text, self._start())
         response.route = [viewpoint_message(name, site.positions[name]) for name in plan.route]
         response.path = [pose_message(Pose(*point)).position for point in plan.path]
         response.yaw, response.wording = float(plan.yaw), self._planner.wording(plan, site)
@@ -187,37 +158,41 @@ class Pilot:
             self._follow(assignment, start)
         finally:
             self._assignment, self._deadline = None, math.inf
+            if assignment.halted and not assignment.may_continue:  # so that "continue" cannot mean an earlier errand
+                self.drop_errand()
+
+    def _plan(self, instruction: str | Task, start: Start) -> tuple[Plan, Start]:
+        plan = self._planner.plan(instruction, start, errand=self.errand)
+        if may_be_shut_out(plan) and self._robot.look_again(keep_seen=False):
+            plan = self._planner.plan(instruction, start := self._start(), errand=self.errand)
+        return plan, start
 
     def _follow(self, assignment: Assignment, start: Start) -> None:
-        result, plan = assignment.result, self._planner.plan(assignment.task or assignment.text, start)
+        if assignment.lift_pause and not self.errand:
+            raise HaltedError("no errand is left to go on with; run `aps-nav start`, and give the order again")
+        result, (plan, start) = assignment.result, self._plan(assignment.task or assignment.text, start)
         _explain(plan, result)
         self.close_question()
-        ahead = [(viewpoint, part) for at, part in enumerate(plan.parts) for viewpoint in part.route[at > 0 :]]
-
-        def record(place: Place, distance: float) -> None:
-            result.route.append(viewpoint_message(place.viewpoint, place.position))
-            news = FollowInstruction.Feedback(
-                viewpoint=result.route[-1], moves=len(result.route) - 1, distance=distance
-            )
-            del ahead[: next((at for at, (name, _) in enumerate(ahead) if name == place.viewpoint), 0)]
-            if ahead:
-                news.clause, news.landmark = ahead[0][1].clause, ahead[0][1].landmark
-                del ahead[: ahead[0][0] == place.viewpoint]
-            if assignment.goal:
-                assignment.goal.publish_feedback(news)
-
-        journey = Journey(assignment.text, self._robot, self._robot.site, record)
+        errand = self._errand = Errand(plan, list(plan.actions))
+        self._kept_until, reporter = math.inf, Reporter(assignment, errand, self._waiter)
+        journey = Journey(assignment.text, self._robot, self._robot.site, reporter.on_arrival)
         try:
-            self._carry_out(plan, journey)
-        except Exception:
+            if assignment.lift_pause:
+                assignment.lift_pause()
+            self._carry_out(errand, journey, reporter)
+        except Exception as error:
             before = self._robot.last_pose
             self._robot.await_rest()
             journey.distance += math.dist(before[:2], self._robot.last_pose[:2])
+            is_paused = assignment.is_replaced or isinstance(error, BlockedError | HaltedError)
+            assignment.may_continue = is_paused and bool(errand.left) and not assignment.is_stopped
             raise
         finally:
+            self._kept_until = time.monotonic() + _KEPT_FOR * assignment.may_continue
             result.distance, result.pose = float(journey.distance), pose_message(self._robot.last_pose)
+            result.steps, result.steps_done = len(plan.steps), errand.done
             if self._remember and len(plan.path) > 1:
-                self._set_off = start.destination
+                self._set_off = plan.began
 
     def _start(self) -> Start:
         """Where the robot is now. Only now is it sure whether an instruction that was cut short had moved it."""
@@ -228,12 +203,14 @@ class Pilot:
         self._set_off = None
         return Start(robot.site, robot.clearance, place.viewpoint, [pose[:2]], [place.yaw], self._origin)
 
-    def _carry_out(self, plan: Plan, journey: Journey) -> None:
-        executor = Executor(journey, self._robot, self._planner.navigator, self._max_moves, is_live=True)
+    def _carry_out(self, errand: Errand, journey: Journey, reporter: Reporter) -> None:
+        executor = Executor(journey, self._robot, self._planner.navigator, self._max_moves, self._waiter)
         self._robot.is_under_way = True
         try:
-            for _ in executor.run(plan.actions):
-                self._check()
+            with contextlib.closing(executor.run(errand.left)) as run:
+                for _ in run:
+                    self._check()
+                    reporter.keep_up()
         except NoRouteError as error:  # it was not so before the robot set off
             raise BlockedError(str(error)) from error
         finally:
@@ -243,10 +220,7 @@ class Pilot:
         self._node.check_open()
         if self._assignment is None:
             return
-        if self._assignment.halted:
-            raise HaltedError("the robot was halted; run `aps-nav start` to let it move again")
-        if self._assignment.goal and self._assignment.goal.is_cancel_requested:
-            raise CancelledError("the instruction was cancelled")
+        self._assignment.check()
         if time.monotonic() > self._deadline:
             raise OutcomeError(InstructionResult.BUSY, "the robot is still working out what it sees; send it again")
 

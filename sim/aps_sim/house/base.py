@@ -41,6 +41,7 @@ class Base:
         self.travelled = 0.0
         self.obstacles = np.empty((0, 3))  # extra discs: x, y, radius
         self.dark_obstacles = np.empty((0, 3))  # the same, but they give the laser no echo
+        self.bustle = np.empty((0, 3))  # the same, for people and doors
         self.laser_noise, self._wheel_noise = (np.random.default_rng([abs(seed), stream]) for stream in range(2))
         self._drift, self._bias = drift, self._wheel_noise.normal(0, drift, 3)
         self._wanted, self._command_life = (0.0, 0.0), 0.0
@@ -94,7 +95,7 @@ class Base:
 
     def _gap(self, pose: Pose) -> float:
         centre = np.array(pose[:2])
-        discs = np.vstack([self.obstacles, self.dark_obstacles])
+        discs = np.vstack([self.obstacles, self.dark_obstacles, self.bustle])
         gaps = np.hypot(*(discs[:, :2] - centre).T) - discs[:, 2]
         return float(gaps.min(initial=float(self.house.clearance(centre)))) - self.radius
 

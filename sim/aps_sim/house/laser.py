@@ -17,7 +17,8 @@ def measure(base: Base) -> np.ndarray:
     model, house, noise = base.laser, base.house, base.laser_noise
     origin, yaws = np.array(base.pose[:2]), model.angles + base.pose.yaw
     directions = np.stack([np.cos(yaws), np.sin(yaws)])
-    ranges = np.minimum(cast(house.blocks, origin, directions), _cast_at_discs(base.obstacles, origin, directions))
+    discs = np.vstack([base.obstacles, base.bustle])
+    ranges = np.minimum(cast(house.blocks, origin, directions), _cast_at_discs(discs, origin, directions))
     failed = _cast_at_discs(base.dark_obstacles, origin, directions) < ranges
     if model.dropouts or model.dark_loss:
         on_dark = cast(house.blocks[len(house.walls) :: _DARK_EVERY], origin, directions) <= ranges

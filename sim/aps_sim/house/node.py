@@ -20,6 +20,7 @@ from aps_nav.ros.names import CAMERA, CMD_VEL, ODOMETRY, SCAN
 from aps_nav.ros.node import LATCHED, QUEUE_DEPTH, StackNode
 from aps_sim.house import laser, messages
 from aps_sim.house.base import Base
+from aps_sim.house.bustle import Bustle
 from aps_sim.house.camera import PINHOLE, Camera
 from aps_sim.house.laser_models import LASERS
 from aps_sim.house.plan import build_house
@@ -46,6 +47,7 @@ class HouseSim(StackNode):
         self._base = Base(house, self.setting("robot_radius"), self.setting("drift"), house.seed, start, model)
         if house.clearance(np.array(start[:2])) < self._base.radius:
             raise ApsError(f"a robot of radius {self._base.radius:g} m does not fit where it would start")
+        self._bustle = Bustle(self._base, self.setting("walkers"), self.setting("doors"), house.seed)
         self._camera = Camera(house, self.setting("camera"))
         self._picture = lru_cache(maxsize=1)(self._camera.render)
         self._wall_clock, self._stepped, self._ticks = Clock(), time.monotonic(), itertools.count()
@@ -102,6 +104,7 @@ class HouseSim(StackNode):
         now = time.monotonic()
         seconds, self._stepped = now - self._stepped, now
         self._base.step(min(seconds, _LONGEST_STEP))
+        self._bustle.step(min(seconds, _LONGEST_STEP))
 
     def _tick(self) -> None:
         base, stamp = self._base, self._wall_clock.now().to_msg()
