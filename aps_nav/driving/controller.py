@@ -1,4 +1,4 @@
-"""A guarded controller for a differential drive: turn towards each waypoint, then drive straight to it."""
+"""A guarded controller for a differential drive: it drives straight between waypoints, and rounds their corners."""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from aps_nav.driving.corners import corners_of
 from aps_nav.driving.guard import free_distance, is_blind
 from aps_nav.errors import BlockedError
 from aps_nav.geometry import Pose, wrap
@@ -58,11 +59,13 @@ class Controller:
     ) -> None:
         self._limits, self._yaw = limits, yaw
         self._points = [(start.x, start.y), *waypoints]  # the first is where the present leg began
+        self._corners = corners_of(self._points, limits.turn_rate, limits.turn_acceleration, limits.acceleration)
         metres = max(_MISS * self.remaining(start), _FINEST) if exact else math.inf
         radians = max(_MISS * abs(wrap(yaw - start.yaw)), _FINEST_TURN) if exact and yaw is not None else math.inf
         self._arrived, self._near_enough = min(_ARRIVED, metres), min(_NEAR_ENOUGH, metres)
         self._facing = min(_ALIGNED, radians)
         self._aligned = False
+        self._rounding = 0.0  # the speed for the corner that the robot is in, if it is in one
         self._waited = self._stalled = 0.0
         self._milestone = start
         self.velocity = Velocity()
@@ -96,10 +99,15 @@ class Controller:
         short = -goal.inverse().compose(pose).x
         distance = math.dist(pose[:2], goal[:2])
         is_blocked = self._aligned and free <= _STOP_GAP
+        early, corner_speed = self._corners[1 - len(self._points)]
+        if self._aligned and corner_speed and short <= early and distance <= early + _NEAR_ENOUGH:
+            del self._points[0]
+            self._rounding = max(min(corner_speed, self._rounding or corner_speed), _CREEP)
+            return self._steer(pose, scan, free, seconds)
         is_level = distance < _NEAR_ENOUGH and short < self._arrived / 2
         if distance < self._arrived or is_level or (is_blocked and distance < self._near_enough):
             del self._points[0]
-            self._aligned = False
+            self._aligned, self._rounding = False, 0.0
             return Velocity()
         if short <= 0:  # it has passed the waypoint wide
             self._points[0] = pose.x, pose.y
@@ -112,12 +120,16 @@ class Controller:
         error = wrap(math.atan2(aim.y - pose.y, aim.x - pose.x) - pose.yaw)
         if not self._aligned:
             self._aligned = abs(error) < _ALIGNED
-        elif abs(error) > _ASTRAY and distance > _NEAR_ENOUGH:
+        elif abs(error) > _ASTRAY and distance > _NEAR_ENOUGH and not self._rounding:
             self._aligned = False
         if not self._aligned:
             return Velocity(0, self._turn_rate(error, _CREEP_TURN))
-        speed = min(self._limits.speed, max(_CREEP, self._safe_speed(distance, _REACTION / 2)))
-        return Velocity(0 if is_blocked else speed, self._turn_rate(error, 0) if distance > _NEAR_ENOUGH else 0)
+        self._rounding *= abs(error) > _ASTRAY / 2
+        braking = max(distance - early, 0) + corner_speed**2 / (2 * self._limits.acceleration)
+        speed = max(_CREEP, corner_speed, self._safe_speed(braking, _REACTION / 2))
+        speed = min(self._limits.speed, speed, self._rounding or speed)
+        is_steered = distance > _NEAR_ENOUGH or corner_speed or self._rounding
+        return Velocity(0 if is_blocked else speed, self._turn_rate(error, 0) if is_steered else 0)
 
     def _face_final_yaw(self, pose: Pose) -> Velocity:
         error = 0 if self._yaw is None else wrap(self._yaw - pose.yaw)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from aps_nav.errors import InstructionError
 from aps_nav.language.amounts import command_words
-from aps_nav.language.task import Follow, Hold, Step, Task, Wait
+from aps_nav.language.task import Follow, Hold, Step, Task, Trip, Wait
 
 Bounds = tuple[int, int]  # characters
 Read = Callable[[str, Sequence[Bounds]], Task]
@@ -30,11 +30,40 @@ _TIME = re.compile(
     r"\d|\b(secs?|seconds?|mins?|minutes?|hours?|moment|bit|while|tick|jiffy|beat|now|noon|midday|midnight|tomorrow|"
     r"morning|afternoon|evening|tonight|clock|later|lunch\w*|\w+day|ever)\b"
 )
+_AWAITS = re.compile(  # speaks of a person's leave, in words that place no wait
+    r"\b(await\w*|stand(ing)? by\b(?! the| an?\b)|signals?\b(?! room| lab)|button|go-ahead|approval|permission|"
+    r"releases? you|lets? you (go|leave)|(says?|tells? you) (so|to|when|you)|"
+    r"(once|when|after|until|till) (i|we|he|she|they|some(one|body))|before .* wait (for|until|till))\b",
+    re.IGNORECASE,
+)
+_NOT_YET = re.compile(
+    rf"\?|n't\b|\b({_WAITING}|staying|holding|still|not?|dont|cant|never|almost|nearly|about to|yet|soon|later|"
+    r"until|till|when|after|before|once|if|unless|will|ll|gonna|going to|secs?|seconds?|mins?|minutes?|moment)\b",
+    re.IGNORECASE,
+)
 _LEAST_MARK = 41  # minutes of the wait that stands in
 
 
+def says_not_yet(text: str) -> bool:
+    """Whether a text that sounds like "continue" also denies, defers or asks: "almost done", "go on waiting"."""
+    return bool(_NOT_YET.search(text))
+
+
 def with_holds(text: str, names: Sequence[Bounds], read: Read) -> Task:
-    """The task of a tidied text. A hold at its very end is dropped, since the robot stands there anyway."""
+    """The task of a tidied text. An errand that awaits a person is refused if none of its steps would wait."""
+    task = _placed(text, names, read)
+    trips = [step for step in task.steps if isinstance(step, Trip)]
+    is_unbroken = trips[1:] and not any(isinstance(step, Hold | Follow) for step in task.steps)
+    if is_unbroken and (cue := _AWAITS.search(text)) and not any(a <= cue.start() < b for a, b in names):
+        raise InstructionError(
+            f"{cue[0]!r} may mean that the robot should wait for someone, but it cannot tell where; "
+            'say for example "go to the lab, wait until I say continue, then go to the kitchen"'
+        )
+    return task
+
+
+def _placed(text: str, names: Sequence[Bounds], read: Read) -> Task:
+    """A hold at the very end is dropped, since the robot stands there anyway."""
     ends = [one.span("end") for one in _HOLD.finditer(text) if not _TIME.search(" ".join(command_words(one["end"])))]
     if not ends:
         return read(text, names)

@@ -1,6 +1,7 @@
 """The robot interface: the only way by which knowledge of a building reaches a site."""
 
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import Protocol, runtime_checkable
 
 from aps_nav.geometry import Point, Pose, Position
 from aps_nav.mapping.observation import Observation
@@ -34,6 +35,17 @@ class Steerable(Robot, Protocol):
 
     def drive_to(self, spot: Point) -> None:
         """Turn to a spot and drive straight there, or raise `BlockedError`."""
+
+
+@runtime_checkable
+class Glider(Protocol):
+    """A robot that can drive through several points without stopping at each."""
+
+    def glide(self, course: Sequence[Point], shortcut: float, on_progress: Callable[[float, float], None]) -> None:
+        """Pass each point by at most `shortcut` metres, and end on the last; or raise `BlockedError`.
+
+        `on_progress` hears of the metres driven, and of the metres of the whole way.
+        """
 
 
 def survey(robot: Robot, site: Site) -> Place:

@@ -1,5 +1,6 @@
 """Where a trip may not go. A barrier cuts the graph before any search, so no score can outvote it."""
 
+import math
 from collections.abc import Sequence
 from itertools import compress
 
@@ -32,6 +33,11 @@ class Barrier:
     def is_crossed(self, points: Sequence[Point]) -> bool:
         """Whether a line enters any region, on a site of one floor."""
         return bool(self) and any(shapely.LineString([*points, points[-1]]).intersects(one) for _, one in self._regions)
+
+    def gap_to(self, points: Sequence[Point]) -> float:
+        """Metres from a line to the nearest region, on a site of one floor."""
+        line = shapely.LineString([*points, points[-1]])
+        return min((line.distance(region) for _, region in self._regions), default=math.inf)
 
     def cut(self, site: Site) -> Site:
         """A site without the edges that enter a region. It is the site itself if there are no regions."""

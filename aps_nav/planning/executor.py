@@ -3,8 +3,10 @@
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 import msgspec
+import networkx as nx
 
 from aps_nav.directions.terrain import is_by_camera
 from aps_nav.errors import BlockedError, MoveLimitError, NoRouteError
@@ -15,6 +17,7 @@ from aps_nav.planning.actions import Action, LookAt, Navigate, Trace, Visit
 from aps_nav.planning.arrival import reach_viewpoint
 from aps_nav.planning.courses import aimed
 from aps_nav.planning.destinations import Destination
+from aps_nav.planning.gliding import can_glide, glide
 from aps_nav.planning.navigator import Journey, Navigator, travel
 from aps_nav.planning.roadmap import Waypoint
 from aps_nav.planning.steering import Steering
@@ -135,6 +138,21 @@ class Executor:
             case Navigate():
                 yield from self._navigate(action)
 
+    def _settled_route(self, action: Navigate) -> list[str]:
+        """The previewed route, if the robot can glide, and will see nothing new on it that could change it."""
+        site, route = self._journey.site, list(action.preview.route) if action.preview else []
+        is_known = all(name in site.observations for name in route) and nx.is_path(site.graph, route)
+        is_from_here = route[:1] == [self._journey.situation.viewpoint]
+        return route if is_known and is_from_here and can_glide(self._journey) and 1 < len(route) <= self._spare else []
+
+    def _glide(self, route: list[str], action: Navigate) -> None:
+        """A blockage changes the way, and never the goal."""
+        way, end = route[1:], Destination(route[-1]).pinned(self._journey.site)
+        while way and (passed := glide(self._journey, self._robot.pose()[:2], way, action.barrier)):
+            way = list(takewhile(self._journey.site.positions.__contains__, way[passed:]))
+        self._steering.resume(len(route) - 1)
+        self._steering.visit(end, action.barrier)
+
     def _navigate(self, action: Navigate) -> Iterator[None]:
         journey, before = self._journey, self._journey.moves
         if action.is_begun:
@@ -142,6 +160,8 @@ class Executor:
         if self._navigator is None:
             for viewpoint in action.preview.route[1:] if action.preview else ():
                 journey.try_move(viewpoint)
+        elif route := self._settled_route(action):
+            return self._glide(route, action)
         else:
             journey.instruction, journey.clues = action.text, action.clues
             journey.view = action.barrier.cut

@@ -97,6 +97,13 @@ class Journey:
             self.on_arrival(place, self.distance)
         self._place: Place = place
 
+    def pass_by(self, viewpoint: str) -> None:
+        """Add a viewpoint to the route, which the robot passes without a look round."""
+        self.moves += 1
+        if self.route[-1:] != [viewpoint]:
+            self.route.append(viewpoint)
+            self.on_arrival(self.site.place(viewpoint, self._place.yaw), self.distance)
+
     def try_move(self, target: str) -> BlockedError | None:
         """Drive to a neighbour, and look around. Returns what blocked the way, if anything did."""
         self.moves += 1

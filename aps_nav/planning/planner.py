@@ -64,7 +64,7 @@ class Planner:
                 if taught := self._as_taught(text, start):
                     return taught
                 instruction = self._parse(text, name_bounds(tidied(text), scene_of(start.site).names))
-            if errand and goes_on(instruction, text) and not (self._question and instruction.act == "answer"):
+            if errand and goes_on(instruction, text, errand) and not (self._question and instruction.act == "answer"):
                 return self._go_on(instruction, text, replace(start, began=errand.plan.began), errand)
             plan = self._plan(instruction, text, start, check, {})
         except InstructionError as error:
@@ -73,14 +73,14 @@ class Planner:
             return Rehearsal(self.navigator, start, {}, check).run(Task(steps=(Follow(text),)))
         return plan
 
-    def going_on(self, instruction: str | Task) -> str:
+    def going_on(self, instruction: str | Task, errand: Errand | None) -> str:
         """The act of a text that would go on with an errand, and else nothing. Any thread may ask."""
         try:
             task, text = (self._parse(instruction), instruction) if isinstance(instruction, str) else (instruction, "")
         except InstructionError:
             return ""
         is_awaited = task.act == "answer" and (question := self._question) and question.began
-        return task.act if is_awaited or goes_on(task, text) else ""
+        return task.act if is_awaited or goes_on(task, text, errand) else ""
 
     def close_question(self) -> None:
         """No later text is an answer, since the robot has set off or been halted."""

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from aps_nav.planning.arrival import AT_SPOT, AT_VIEWPOINT, BESIDE, aim_of, is_a
 from aps_nav.planning.barriers import Barrier
 from aps_nav.planning.courses import aimed, allowed_part, over_the_floor, slack
 from aps_nav.planning.destinations import Destination
+from aps_nav.planning.gliding import can_glide, glide
 from aps_nav.planning.navigator import Journey
 from aps_nav.planning.roadmap import Waypoint
 
@@ -207,12 +208,11 @@ class Steering:
         """Follow the graph until a straight drive arrives at a named place or a spot."""
         site = self._site
 
-        def cut_across() -> bool:
-            return bool(destination.spot and self._slip_to(destination, _SHORT_CUT, destination.spot))
-
-        is_there = cut_across() or self._follow_graph(self._last_viewpoint(destination, position), cut_across)
+        is_there = self._cut_across(destination) or self._follow_graph(
+            self._last_viewpoint(destination, position), destination
+        )
         if not is_there and (destination.spot or not is_at(site, destination, self._robot.pose()[:2])):
-            self._slip_to(destination, _LAST_STRETCH)
+            self._slip_to(self._last_stretch(destination, self._robot.pose()[:2], _LAST_STRETCH))
         if not is_at(site, destination, self._robot.pose()[:2]):
             raise NoRouteError("the rest of the way is too narrow, shut, unmapped or out of bounds")
 
@@ -237,12 +237,21 @@ class Steering:
         end = towards.compose(Pose(clear))[:2] if clear > _THERE else start
         return end if is_at(self._site, destination, end) and not self._barrier.is_crossed([start, end]) else None
 
-    def _slip_to(self, destination: Destination, reach: float, spot: Point | None = None) -> bool:
-        """Drive the last stretch, if there is one, and if it ends at any `spot` that is given. Says whether it did."""
-        here = self._robot.pose()[:2]
-        end = self._last_stretch(destination, here, reach)
-        if end is None or (spot and math.dist(end, spot) > AT_SPOT):
+    def _short_cut(self, destination: Destination | None, start: Point) -> Point | None:
+        """The end of a straight drive from a start to the very spot of a destination, if it is near and clear."""
+        end = destination and destination.spot and self._last_stretch(destination, start, _SHORT_CUT)
+        return end if end and destination and math.dist(end, destination.spot or end) <= AT_SPOT else None
+
+    def _cut_across(self, destination: Destination | None) -> bool:
+        return bool(destination and destination.spot) and self._slip_to(
+            self._short_cut(destination, self._robot.pose()[:2])
+        )
+
+    def _slip_to(self, end: Point | None) -> bool:
+        """Drive a last stretch, if there is one. Says whether it did."""
+        if end is None:
             return False
+        here = self._robot.pose()[:2]
         try:
             if end != here:
                 self._drive(aimed(here, end), math.dist(here, end))
@@ -251,25 +260,36 @@ class Steering:
                 raise
         return True
 
-    def _follow_graph(self, position: Position, leave: Callable[[], bool] = lambda: False) -> bool:
+    def _follow_graph(self, position: Position, destination: Destination | None = None) -> bool:
         """The shortest route, which is planned again when an edge closes, or viewpoints are laid anew.
 
-        `leave` may take over at any viewpoint on the way. Says whether it did.
+        The robot leaves it once it can cut across to the destination's spot. Says whether it did.
         """
         site, journey = self._site, self._journey
-        way = self._way_to(position)
+        way, may_glide = self._way_to(position), can_glide(journey)
         self._allowed += len(way)
         while way:
             if journey.moves >= self._allowed:
                 raise MoveLimitError(f"gave up after {journey.moves} moves")
-            revision, target = site.revision, way.pop(0)
-            if journey.try_move(target) or (site.revision, self._here) != (revision, target):
-                way = self._way_to(position)
-            elif not way:
-                reach_viewpoint(journey, self._robot)
-            if way and leave():
+            if may_glide:
+                may_glide, way = self._glide(way, destination), self._way_to(position)
+            else:
+                revision, target = site.revision, way.pop(0)
+                blocked = journey.try_move(target)
+                may_glide = can_glide(journey) and not blocked
+                if blocked or (site.revision, self._here) != (revision, target):
+                    way = self._way_to(position)
+                elif not way:
+                    reach_viewpoint(journey, self._robot)
+            if way and self._cut_across(destination):
                 return True
         return False
+
+    def _glide(self, way: list[str], destination: Destination | None) -> bool:
+        """Says whether the robot got so far that it may glide on."""
+        ends = ((at + 1, self._short_cut(destination, self._site.positions[name][:2])) for at, name in enumerate(way))
+        count, end = next(((count, end) for count, end in ends if end), (len(way), None))
+        return glide(self._journey, self._robot.pose()[:2], way[:count], self._barrier, end) > 1
 
     def _way_to(self, position: Position) -> list[str]:
         positions = self._site.positions

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 from std_msgs.msg import Empty
 
@@ -28,17 +29,20 @@ class Mover:
         self._keep_alive = node.create_publisher(Empty, names.KEEP_ALIVE, 1)
         self._base = None if node.setting("robot") == "matterport" else BaseInterface(node)
 
-    def move(self, goal: MoveTo.Goal) -> None:
-        """Drive, or raise why not."""
+    def move(self, goal: MoveTo.Goal, on_remaining: Callable[[float], None] = lambda metres: None) -> None:
+        """Drive, or raise why not. `on_remaining` is called on the caller's thread."""
         heard = told = None
+        remaining = 0.0  # which the driver also reports before it sets off
 
-        def hear(_: object) -> None:
-            nonlocal heard
-            heard = time.monotonic()
+        def hear(news: Any) -> None:
+            nonlocal heard, remaining
+            heard, remaining = time.monotonic(), news.feedback.distance_remaining
 
         def watch() -> None:
             nonlocal heard, told
             self._check()
+            if remaining:
+                on_remaining(remaining)
             now = time.monotonic()
             heard = heard or now
             if self._base and now - heard > DRIVER_TIMEOUT:

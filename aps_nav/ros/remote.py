@@ -3,7 +3,7 @@
 import contextlib
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -105,6 +105,26 @@ class RemoteRobot:
 
         _despite_jumps(attempt)
         self._blocked_moves = 0
+
+    def glide(self, course: Sequence[Point], shortcut: float, on_progress: Callable[[float, float], None]) -> None:
+        """As `Glider.glide`. A jump of the pose's frame counts as a blockage, so that the rest is planned again."""
+        points = [messages.pose_message(Pose(*point)).position for point in course]
+        way = self._node.call(self._approach, Approach.Request(course=points, shortcut=float(shortcut)))
+        whole = 0.0
+
+        def on_remaining(metres: float) -> None:
+            nonlocal whole
+            whole = max(whole, metres)
+            on_progress(whole - metres, whole)
+
+        target = messages.viewpoint_message("course", (*course[-1], 0.0))
+        try:
+            self._mover.move(MoveTo.Goal(target=target, waypoints=way.waypoints, leeway=way.leeway), on_remaining)
+        except FrameJumpError as error:
+            time.sleep(_JUMP_PAUSE)
+            raise BlockedError(str(error)) from error
+        self._blocked_moves = 0
+        on_progress(whole, whole)
 
     def pose(self) -> Pose:
         """Where the robot itself is."""

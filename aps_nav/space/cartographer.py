@@ -1,6 +1,7 @@
 """Turns a moving robot's scans and poses into a site's grid and graph, and says where in that graph it is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +14,12 @@ from aps_nav.mapping.site import Place, Site
 from aps_nav.space.approach import Surroundings
 from aps_nav.space.charts import Charts
 from aps_nav.space.closures import Closures
+from aps_nav.space.courses import pulled_taut
 from aps_nav.space.coverage import measure_coverage
 from aps_nav.space.edges import LONGEST_EDGE
 from aps_nav.space.floor import LEAST_SLACK, WANTED_SLACK, Floor, Limit
 from aps_nav.space.layout import AREA_REACH, FLOOR_REACH, Job, check_radius, lay, tidied
+from aps_nav.space.paths import length_of
 from aps_nav.space.registration import Registration
 from aps_nav.space.runs import clear_run, run_window
 from aps_nav.space.scan import Scan
@@ -191,6 +194,24 @@ class Cartographer:
             self._track.follow(np.vstack([self._here, waypoints]))
         return [(x, y) for x, y in waypoints.tolist()]
 
+    def approach_along(self, course: Sequence[Point], shortcut: float) -> list[Point]:
+        """Waypoints that pass each point by at most `shortcut` metres, and end on the last. Raises `BlockedError`."""
+        self.check_ready()
+        corners = [self._here]
+        if not (course and shortcut >= 0 and length_of(np.vstack([corners, course])) <= _LONGEST_RUN):
+            raise RobotError(f"a course needs points within {_LONGEST_RUN:g} m, and a shortcut of 0 or more")
+        for goal in np.array(course):
+            if (leg := self._surroundings(corners[-1], goal).waypoints(goal)) is None:
+                raise BlockedError(f"there is no clear way to ({goal[0]:.1f}, {goal[1]:.1f})")
+            corners.extend(leg)
+        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+        way = pulled_taut(
+            self._floor((low + high) / 2, max(high - low) / 2 + _DETOUR_ROOM), np.array(corners), shortcut
+        )
+        if self._track:
+            self._track.follow(way)
+        return [(x, y) for x, y in way[1:].tolist()]
+
     def clearance(self, start: Pose, metres: float) -> float:
         """How many of the metres ahead of a pose in the site's frame the robot may drive."""
         self.check_ready()
@@ -285,8 +306,10 @@ class Cartographer:
         return Floor(grid, self._radius, [*limits, self._track] if self._track else limits)
 
     def _surroundings_to(self, viewpoint: str) -> Surroundings:
-        here, goal = self._here, self._spot(viewpoint)
-        return Surroundings(self._floor((here + goal) / 2, math.dist(here, goal) / 2 + _DETOUR_ROOM), here)
+        return self._surroundings(self._here, self._spot(viewpoint))
+
+    def _surroundings(self, start: np.ndarray, goal: np.ndarray) -> Surroundings:
+        return Surroundings(self._floor((start + goal) / 2, math.dist(start, goal) / 2 + _DETOUR_ROOM), start)
 
     def _mark_due(self, spot: np.ndarray) -> None:
         column, row = (spot // (AREA_REACH / 2)).astype(int).tolist()

@@ -119,12 +119,16 @@ class FloorGround:
         if request.was_blocked:
             cartographer.block(request.viewpoint)
             raise BlockedError(f"the way to {request.viewpoint} is blocked")
-        spot = request.spot.x, request.spot.y
-        waypoints = cartographer.approach(request.viewpoint) if request.viewpoint else cartographer.approach_spot(spot)
+        if request.course:
+            waypoints = cartographer.approach_along([(one.x, one.y) for one in request.course], request.shortcut)
+        elif request.viewpoint:
+            waypoints = cartographer.approach(request.viewpoint)
+        else:
+            waypoints = cartographer.approach_spot((request.spot.x, request.spot.y))
         in_site = np.reshape(waypoints, (-1, 2))
         in_frame = self.site_in_frame.apply(in_site)
         response.waypoints = [Point(x=x, y=y) for x, y in in_frame.tolist()]
-        if request.viewpoint and not self.guided:  # Nav2 is too rough for a spot
+        if (request.viewpoint or request.course) and not self.guided:  # Nav2 is too rough for a spot
             leeway = cartographer.zones.leeway([cartographer.pose[:2], *waypoints], self._radius)
             response.leeway = min(leeway, _MOST_LEEWAY)
         self._goal = (in_site[-1], in_frame[-1]) if waypoints else None

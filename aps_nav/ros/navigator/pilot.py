@@ -75,7 +75,7 @@ class Pilot:
 
     def going_on(self, instruction: str | Task) -> str:
         """As `Planner.going_on`. Any thread may ask."""
-        return self._planner.going_on(instruction)
+        return self._planner.going_on(instruction, self.errand)
 
     def load_weights(self) -> None:
         """Import torch and read the weights, which takes seconds."""

@@ -1,6 +1,7 @@
 """The house's base, the cartographer and the controller, joined without ROS and run on simulated time."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 
 from aps_nav.driving.controller import PERIOD, Controller, Limits
 from aps_nav.errors import BlockedError
@@ -65,15 +66,26 @@ class HouseRobot:
         """For an executor, on this robot's time."""
         return Waiter(patience, lambda: self.cartographer.look_again(keep_seen=True), lambda: self.seconds, self.wait)
 
+    def glide(self, course: Sequence[Point], shortcut: float, on_progress: Callable[[float, float], None]) -> None:
+        """As `Glider.glide`."""
+        self._sense()
+        controller = Controller(self.limits, self.cartographer.pose, self.cartographer.approach_along(course, shortcut))
+        whole = controller.remaining(self.pose())
+        for _ in self._steer(controller):
+            on_progress(whole - controller.remaining(self.pose()), whole)
+
     def drive(self, waypoints: list[Point], yaw: float | None = None, is_exact: bool = False) -> None:
         """Drive through waypoints of the site's frame, as the driver or a person would."""
+        deque(self._steer(Controller(self.limits, self.cartographer.pose, waypoints, yaw, is_exact)), maxlen=0)
+
+    def _steer(self, controller: Controller) -> Iterator[None]:
         base, cartographer = self.base, self.cartographer
-        controller = Controller(self.limits, cartographer.pose, waypoints, yaw, is_exact)
         while not controller.done:
             scan, scanned_at = self._sense(), cartographer.pose
             for _ in range(round(base.laser.period / PERIOD)):
                 base.command(*controller.step(self.pose(), scan, scanned_at))
                 self._pass(PERIOD)
+            yield
 
     def wait(self, seconds: float) -> None:
         """Stand still, and keep scanning."""
