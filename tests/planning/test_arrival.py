@@ -97,7 +97,7 @@ class Stuck(ImaginedRobot):
     [
         ("go forward 20 cm", "stopped after 0.0 of 0.2 m"),
         ("turn left 12 degrees", "12 degrees off"),
-        ("go to the dock", "it is 1.0 m from 'dock'"),
+        ("go to the dock", "it is 4.1 m from 'dock'"),
     ],
 )
 def test_a_base_that_only_claims_to_move_is_no_success(text, cause):
