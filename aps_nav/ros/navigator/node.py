@@ -172,16 +172,19 @@ class NavigatorNode(StackNode):
         self._alarms += is_alarm
         if is_halting:
             self._halt(names.PAUSE if running else names.STOP)
-        alarms, act = self._alarms, ""
-        if (running or state.may_continue) and not (running and tokenize(running.text) == tokenize(text)):
-            act = await self.offload(lambda: self._pilot.going_on(assignment.task or text), self._reader)
-        if act and not (act == "continue" and is_driving):
-            await self._go_on(assignment, act, alarms)
-        elif is_halting:
-            advice = 'paused; say "continue" to go on' if running else "halted; run `aps-nav start` to resume"
-            raise OutcomeError(InstructionResult.HALTED, f"the robot is {advice}")
-        else:
+        try:
+            if is_halting:
+                advice = 'paused; say "continue" to go on' if running else "halted; run `aps-nav start` to resume"
+                raise OutcomeError(InstructionResult.HALTED, f"the robot is {advice}")
             self._admit(assignment)
+        except ApsError:  # the refusal stands whatever happens during the reading, or an order could wait its turn
+            alarms, act = self._alarms, ""
+            if (running or state.may_continue) and not (running and tokenize(running.text) == tokenize(text)):
+                act = await self.offload(lambda: self._pilot.going_on(assignment.task or text), self._reader)
+            if not act or (act == "continue" and is_driving):
+                raise
+            await self._go_on(assignment, act, alarms)
+        else:
             await self._follow(assignment)
 
     async def _go_on(self, assignment: Assignment, act: str, alarms: int) -> None:
