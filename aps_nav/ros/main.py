@@ -10,12 +10,13 @@ from aps_nav.stack.signals import Interruption
 
 def main() -> None:
     """Run the node that the first argument names."""
-    interruption = Interruption()  # before the slow imports
-    from aps_nav.ros.runtime import run_node
-
-    name = sys.argv[1]
+    interruption, name = Interruption(), sys.argv[1]
     try:
-        run_node(pkgutil.resolve_name(NODES[name]), interruption, sys.argv[1:])
+        with interruption.abruptly():  # the imports take seconds
+            from aps_nav.ros.runtime import run_node
+
+            make = pkgutil.resolve_name(NODES[name])
+        run_node(make, interruption, sys.argv[1:])
     except (ApsError, OSError) as error:
         print(f"{name}: {describe(error)}", file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -4,7 +4,8 @@ import atexit
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -15,6 +16,7 @@ class Interruption:
 
     def __init__(self) -> None:
         self.signal = 0
+        self._is_abrupt = False
         for ending in _ENDINGS:
             if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:  # as nohup sets it
                 signal.signal(ending, self._note)
@@ -33,7 +35,20 @@ class Interruption:
         signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
         threading.Thread(target=lambda: os.read(reader, 1) and wake(), daemon=True).start()
 
+    @contextmanager
+    def abruptly(self) -> Iterator[None]:
+        """For slow work that leaves nothing to clean up: a signal, earlier or meanwhile, ends the process at once."""
+        self._is_abrupt = True
+        if self.signal:
+            os._exit(0)
+        try:
+            yield
+        finally:
+            self._is_abrupt = False
+
     def _note(self, number: int, frame: FrameType | None) -> None:
+        if self._is_abrupt:
+            os._exit(0)  # an exception could be swallowed by the module that is being imported
         self.signal = self.signal or number
 
 
