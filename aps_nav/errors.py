@@ -43,6 +43,10 @@ class HaltedError(RobotError):
     """The robot may not move until a person starts it."""
 
 
+class BatteryError(RobotError):
+    """The battery is low, or no longer tells its level."""
+
+
 class BlockedError(RobotError):
     """The way was blocked. The site has closed the edge, so another route may be planned."""
 

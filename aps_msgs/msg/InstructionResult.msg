@@ -10,6 +10,7 @@ uint16 AMBIGUOUS=11
 # Refused or cut short.
 uint16 HALTED=5
 uint16 FAULT=6
+uint16 BATTERY=13
 # Cut short.
 uint16 CANCELED=7
 uint16 MOVE_LIMIT=8

@@ -159,6 +159,30 @@ class RemoteRobot:
             lambda: self._mover.move(MoveTo.Goal(waypoints=self._node.call(self._approach, request).waypoints))
         )
 
+    def dock(self, name: str) -> None:
+        """Get on a dock, if Nav2 knows it."""
+        if self._has_docking_server():
+            self._watch_zones()
+            self._mover.move(MoveTo.Goal(dock=name))
+
+    def undock(self) -> None:
+        """Leave any dock. Any move would, but from a dock the map may have no way to plan it."""
+
+        def stay() -> None:
+            self._watch_zones()
+            self._mover.move(MoveTo.Goal())
+
+        if self._has_docking_server():
+            _despite_jumps(stay)
+
+    def _has_docking_server(self) -> bool:
+        return bool(self._node.count_publishers(f"{names.DOCK}/_action/status"))
+
+    def _watch_zones(self) -> None:
+        """The graph builder voids a move that leaves the zones, once it has been asked for the way."""
+        here = messages.pose_message(Pose(*self.pose()[:2])).position
+        self._node.call(self._approach, Approach.Request(spot=here))
+
     def look_again(self, keep_seen: bool) -> bool:
         """As `Cartographer.look_again`."""
         ask = partial(self._node.call, self._look_again, LookAgain.Request(keep_seen=keep_seen))

@@ -24,6 +24,7 @@ class Argument:
     choices: tuple[str, ...] = ()
     is_path: bool = False
     least: float = 0
+    most: float = MAX_NUMBER
     for_robot: Mapping[str, Value] = field(default_factory=dict)  # defaults that differ
 
     @property
@@ -52,7 +53,7 @@ class Argument:
             number = kind(text)
         except ValueError:
             number = self.least - 1
-        if not self.least <= number <= MAX_NUMBER:
+        if not self.least <= number <= self.most:
             noun = "a whole number" if kind is int else "a number"
-            raise ApsError(f"{self.name} must be {noun} from {self.least:g} to {MAX_NUMBER}, not {text!r}")
+            raise ApsError(f"{self.name} must be {noun} from {self.least:g} to {self.most}, not {text!r}")
         return number

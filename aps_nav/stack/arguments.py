@@ -77,6 +77,11 @@ _TABLE = (
     Argument("stamped_cmd_vel", False, "Send TwistStamped instead of Twist.", _COMMANDING + _HOUSE),
     Argument("camera", "panoramic", "A 360° camera, or an ordinary one.", _CAMERA + _HOUSE, ("panoramic", "pinhole"), for_robot={"real": "pinhole"}),
     Argument("compressed_images", False, "Use the image topic's /compressed form.", _CAMERA + _HOUSE),
+    # The battery.
+    Argument("battery_low", 0.2, "The share of a full charge under which no work begins; 0 is no limit.", _COMMANDING, most=0.8),
+    Argument("battery_timeout", 60.0, "Seconds without a level after which no work begins.", _COMMANDING, least=1),
+    Argument("charger", "dock", "The named place at which the robot charges, and its id among Nav2's docks.", _NAVIGATOR),
+    Argument("auto_charge", False, "Let an idle robot with a low battery go to the charger by itself.", _NAVIGATOR),
     # A real robot's topics and frames. The simulators keep to their own, under sim/.
     Argument("cmd_vel_topic", "cmd_vel", "The base's velocity command.", _COMMANDING),
     Argument("scan_topic", "scan", "The LaserScan.", _SENSING),
@@ -84,6 +89,7 @@ _TABLE = (
     Argument("map_topic", "", "An OccupancyGrid to use; else the stack maps from the scans.", _BUILDER),
     Argument("image_topic", "camera/image_raw", "The camera's images.", _CAMERA),
     Argument("camera_info_topic", "", "The CameraInfo; else camera_info beside the images.", _CAMERA),
+    Argument("battery_topic", "battery_state", "The BatteryState, if the robot has one.", _COMMANDING),
     Argument("map_frame", "map", "TF's fixed frame.", _SENSING),
     Argument("base_frame", "base_link", "The base's frame, at its turning centre.", _SENSING + _EXPLORER + _NAVIGATOR),
     Argument("tf_topic", "/tf", "TF's topic, with its _static beside it; tf for a robot that keeps it in its namespace."),
@@ -96,6 +102,7 @@ _TABLE = (
     Argument("drift", 0.0, "How much the house's odometry drifts.", _HOUSE),
     Argument("walkers", 0, "How many people walk about the house.", _HOUSE),
     Argument("doors", False, "Give the house's doorways doors, which shut now and then.", _HOUSE),
+    Argument("battery_metres", 0.0, "How far the house's robot drives on a full battery; with 0 it has none.", _HOUSE),
     Argument("laser", "default", "The house's laser: an ideal one, or one with a TurtleBot's habits.", _HOUSE, ("default", "turtlebot3", "turtlebot4")),
     # Matterport.
     Argument("data", "", "An R2R folder, with connectivity/.", _BRIDGE, is_path=True),

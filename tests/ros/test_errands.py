@@ -9,60 +9,21 @@ from std_srvs.srv import Trigger
 
 from aps_msgs.msg import InstructionResult as Outcome
 from aps_nav.geometry import wrap
-from aps_nav.mapping.naming import name_place
-from aps_nav.mapping.site import Site
-from aps_nav.mapping.storage import write_site
-from aps_nav.space.layout import lay_graph
 from aps_sim.house.bustle import leaf_of
 from support.browser import chromium
 from support.commands import succeeds
 from support.console import port_in
-from support.house import HOUSE, Truth, untrained_backbone
+from support.errands import PLACES, ErrandRig, settings_for_errands
+from support.house import HOUSE
 from support.ros import running
-
-NEIGHBOURS = [sum(door.rooms) for door in HOUSE.doorways if 0 in door.rooms]
-FAR = max(range(len(HOUSE.rooms)), key=lambda room: math.dist(HOUSE.clear_spot(room)[:2], HOUSE.start[:2]))
-PLACES = {"dock": HOUSE.start, "mail room": HOUSE.clear_spot(NEIGHBOURS[0]), "lab": HOUSE.clear_spot(FAR)}
-
-
-class Rig:
-    def __init__(self, stack, probe):
-        self.stack, self.probe, self.truth = stack, probe, Truth(probe)
-
-    def result_of(self, text):
-        return self.probe.until(lambda: [one for one in self.probe.results if one.instruction == text])[-1]
-
-    def ask(self, text, code=Outcome.NONE):
-        self.probe.results[:] = [one for one in self.probe.results if one.instruction != text]
-        self.probe.publish(text)
-        result = self.result_of(text)
-        assert result.error_code == code, result.error_msg
-        return result
-
-    def set_off(self, text):
-        self.probe.publish(text)
-        self.truth.await_driving()
-        return text
-
-    def await_hold(self):
-        return self.probe.until(lambda: self.probe.states[-1].may_continue and self.probe.states[-1])
-
-    def is_at(self, name, metres=0.15):
-        self.probe.linger(0.2)
-        return math.dist(self.truth.pose[:2], PLACES[name][:2]) <= metres
 
 
 @pytest.fixture(scope="module")
 def house(tmp_path_factory):
-    folder, site = tmp_path_factory.mktemp("errands"), Site()
-    lay_graph(site, HOUSE.grid(), 0.18)
-    for name, pose in PLACES.items():
-        name_place(site, name, *pose)
-    write_site(site, folder / "site")
-    settings = {"backbone": untrained_backbone(folder, 0), "explore_metres": 0.1, "repeat_window": 0, "patience": 8}
-    with running(folder, robot="house", site=folder / "site", console="true", **settings) as (stack, probe):
+    folder = tmp_path_factory.mktemp("errands")
+    with running(folder, console="true", **settings_for_errands(folder)) as (stack, probe):
         probe.phase("ready")
-        yield Rig(stack, probe)
+        yield ErrandRig(stack, probe)
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from aps_nav.geometry import Pose
 from aps_nav.ros import names
 from aps_nav.ros.base import NAV2_COASTING, BaseInterface
 from aps_nav.ros.diagnostics import Diagnostics
+from aps_nav.ros.driver.docking import Docking
 from aps_nav.ros.driver.nav2 import Nav2
 from aps_nav.ros.driver.nav2_goals import Nav2Goals
 from aps_nav.ros.driver.nav2_move import NAV2_LEEWAY, Nav2Move
@@ -43,6 +44,7 @@ class Driver(StackNode):
         self._sensors, self._base = Sensors(self, self._timeout), BaseInterface(self)
         self._goals = Nav2Goals(self, self._base) if self._is_real else None
         self._nav2 = Nav2(self, self._base) if self._is_real and self._choice != "direct" else None
+        self._docking = Docking(self, self._base, self._sensors) if self._nav2 else None
         self._sender_heard, self._is_void = 0.0, False
         self.create_subscription(Empty, names.MOVE_VOID, self._on_void, 1)
         self.create_subscription(Empty, names.KEEP_ALIVE, self._on_keep_alive, 1)
@@ -118,6 +120,8 @@ class Driver(StackNode):
         if waypoints:  # a disc may turn blindly
             patiently(self._check_view, stand)
         pose = patiently(self._sensors.pose, stand)
+        if self._docking and not goal.dock and self._docking.undock(lambda: watch(0)):
+            raise FrameJumpError("the robot has left its dock, so the waypoints no longer hold")
         yaw, is_exact = pose.yaw + goal.turn if goal.turn else None, not goal.target.name
         if waypoints and self._goals and (nav2 := self._chosen_nav2(goal.leeway)):
             move = Nav2Move(nav2, self._goals, self._sensors, pose, watch, self._base.stand_still)
@@ -129,6 +133,8 @@ class Driver(StackNode):
             if not is_exact and sum(math.dist(*leg) for leg in pairwise([pose[:2], *waypoints])) < _AT_VIEWPOINT:
                 waypoints = []
         self._drive_directly(Controller(self._limits, pose, waypoints, yaw, is_exact), pose, watch)
+        if self._docking and goal.dock:
+            self._docking.dock(goal.dock, lambda: watch(0))
 
     def _drive_directly(self, controller: Controller, pose: Pose, watch: Tick) -> None:
         def stand() -> None:

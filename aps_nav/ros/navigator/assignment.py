@@ -8,6 +8,7 @@ from typing import Any
 from aps_msgs.msg import InstructionResult
 from aps_nav.errors import (
     AmbiguousError,
+    BatteryError,
     BlockedError,
     CancelledError,
     HaltedError,
@@ -29,6 +30,7 @@ _CODES: dict[type[Exception], int] = {
     NoRouteError: InstructionResult.NO_ROUTE,
     AmbiguousError: InstructionResult.AMBIGUOUS,
     MoveLimitError: InstructionResult.MOVE_LIMIT,
+    BatteryError: InstructionResult.BATTERY,
     BlockedError: InstructionResult.BLOCKED,
     UnansweredError: InstructionResult.UNANSWERED,
     NotYetError: InstructionResult.NOT_READY,

@@ -28,6 +28,7 @@ from aps_nav.ros.node import LATCHED, LATCHED_READER, QUEUE_DEPTH, StackNode
 _LOGGED_CHARACTERS = 60
 _SETTLING = 4.0  # seconds; DDS may take three to find a new publisher
 _CONFIRMING = 3.0  # seconds that a correction waits for the pause before it
+_CHARGE_PERIOD, _CHARGE_RETRY = 1.0, 300.0  # seconds between looks at the battery, and between trips to charge
 _STOP_PERIOD = 0.25  # seconds between tries to deliver a stop
 
 
@@ -39,7 +40,7 @@ class NavigatorNode(StackNode):
         self._pilot = Pilot(self)
         self._gate, self._echoes = Gate(), EchoFilter(self.setting("repeat_window"))
         self._assignment: Assignment | None = None
-        self._phase = ""
+        self._phase, self._next_charge = "", 0.0
         self._repeats = EchoFilter(self.setting("repeat_window"))  # of texts that go on with an errand
         self._alarms, self._reader = 0, self.new_worker()  # the texts so far that would halt a moving robot
         self._halts = {service: self.create_client(Trigger, service) for service in (names.STOP, names.PAUSE)}
@@ -67,7 +68,17 @@ class NavigatorNode(StackNode):
         self._states = self.create_publisher(State, names.STATE, LATCHED)
         self._weights = self.worker.submit(self._pilot.load_weights)
         self._publish_state()
-        Diagnostics(self, state=self._check_state)
+        Diagnostics(self, state=self._check_state, battery=self._pilot.battery.check)
+        if self.setting("auto_charge"):
+            self.create_timer(_CHARGE_PERIOD, self._charge_if_due, group, self.steady_clock)
+
+    async def _charge_if_due(self) -> None:
+        is_idle = self._gate.state.phase == State.READY and not self._gate.previewing
+        if is_idle and time.monotonic() > self._next_charge and (task := self._pilot.trip_to_charge):
+            self._next_charge = time.monotonic() + _CHARGE_RETRY
+            result = await self._handle(Assignment("Go and charge: the battery is low.", task=task))
+            if result.error_code == InstructionResult.NONE:
+                self._next_charge = 0.0
 
     def _own_up(self) -> None:
         """Give the result of an instruction in which the last navigator died, once listeners have found this one."""

@@ -11,12 +11,13 @@ import msgspec
 from std_srvs.srv import Trigger
 
 from aps_msgs.msg import State
-from aps_nav.errors import HaltedError, NotYetError, RobotError, describe
+from aps_nav.errors import BatteryError, HaltedError, NotYetError, RobotError, describe
 from aps_nav.mapping.account import FINISH, Coverage, check_explored, find_ending, give_account
 from aps_nav.mapping.exploration import Budget, Strategy, explore
 from aps_nav.mapping.robot import survey
 from aps_nav.mapping.storage import Adapted
 from aps_nav.ros import names
+from aps_nav.ros.battery import watch_battery
 from aps_nav.ros.messages import state_now
 from aps_nav.ros.node import LATCHED, LATCHED_READER, StackNode
 from aps_nav.ros.pre_explorer.checker import IdleChecker
@@ -43,7 +44,7 @@ class PreExplorer(StackNode):
         self._seconds, self._metres = (self.setting(f"explore_{unit}") or math.inf for unit in ("seconds", "metres"))
         self._explore_more, self._viewpoint, self._driven = self.setting("explore_more"), "", 0.0
         self._robot = RemoteRobot(self, self.check_open, exploring=True)
-        self._checker = IdleChecker(self, self._robot)
+        self._checker, self._battery = IdleChecker(self, self._robot), watch_battery(self)
         self._strategy: Strategy | None = None
         self._models: Models | None = None
         self._ending: str | None = None  # why exploring has ended, once it has; empty if a saved site does not say
@@ -167,12 +168,15 @@ class PreExplorer(StackNode):
     def _roam(self) -> Iterator[None]:
         """Explore within the budgets. A frontier that is cut off is waited for, since a person may be in a doorway."""
         robot, site = self._robot, self._robot.site
+        self._check_battery()
+        robot.undock()
         for _ in range(_ROUNDS):
             before, deadline = self._driven, time.monotonic() + self._seconds
             try:
                 for _, driven in explore(robot, site, self._budget_left(), strategy=self._strategy):
                     self._driven = before + driven
                     yield
+                    self._check_battery()
                 patience = min(deadline, time.monotonic() + _DOORWAY_PATIENCE)
                 while not site.route(self._locate(), site.frontier):
                     if not site.frontier or time.monotonic() > patience:
@@ -181,6 +185,15 @@ class PreExplorer(StackNode):
                     yield
             finally:
                 self._seconds = max(0, deadline - time.monotonic())
+
+    def _check_battery(self) -> None:
+        """The robot then waits for a person, as after a halt."""
+        try:
+            self._battery.check()
+        except BatteryError as error:
+            self._retry.clear()
+            advice = "exploring is paused; then run `aps-nav start`, or end it with `aps-nav finish`"
+            raise HaltedError(f"{error}; {advice}") from error
 
     def _locate(self) -> str:
         self._viewpoint = survey(self._robot, self._robot.site).viewpoint

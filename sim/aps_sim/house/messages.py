@@ -1,11 +1,12 @@
 """The simulated sensors' readings as ROS messages."""
 
+import math
 from array import array
 
 import cv2
 import numpy as np
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import CameraInfo, CompressedImage, LaserScan
+from sensor_msgs.msg import BatteryState, CameraInfo, CompressedImage, LaserScan
 from std_msgs.msg import Header
 
 from aps_nav.geometry import Pose, quaternion_of_yaw
@@ -14,6 +15,7 @@ from aps_sim.house.laser_models import LaserModel
 HOUSE_FRAME, ODOM_FRAME, BASE_FRAME, CAMERA_FRAME = "sim_house", "sim_odom", "sim_base_link", "sim_camera"
 
 _JPEG_QUALITY = 92
+_VOLTS = 12.0
 
 
 def odometry_message(pose: Pose, velocity: tuple[float, float], header: Header) -> Odometry:
@@ -38,6 +40,16 @@ def scan_message(ranges: np.ndarray, laser: LaserModel, header: Header) -> Laser
         range_max=laser.max_range,
         ranges=array("f", ranges.astype(np.float32).tobytes()),
     )
+
+
+def battery_message(share: float, is_charging: bool, header: Header) -> BatteryState:
+    """A level, with all else unmeasured."""
+    unmeasured = dict.fromkeys(("temperature", "current", "charge", "capacity", "design_capacity"), math.nan)
+    message = BatteryState(header=header, voltage=_VOLTS, percentage=float(share), present=True, **unmeasured)
+    message.power_supply_status = (
+        BatteryState.POWER_SUPPLY_STATUS_CHARGING if is_charging else BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
+    )
+    return message
 
 
 def jpeg_message(picture: np.ndarray, header: Header) -> CompressedImage:

@@ -10,16 +10,17 @@ from geometry_msgs.msg import Polygon, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.clock import Clock
 from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
+from sensor_msgs.msg import BatteryState, CameraInfo, CompressedImage, Image, LaserScan
 from std_msgs.msg import Header, String, UInt32
 
 from aps_nav.errors import ApsError
 from aps_nav.geometry import Pose
 from aps_nav.ros.images import image_message
-from aps_nav.ros.names import CAMERA, CMD_VEL, ODOMETRY, SCAN
+from aps_nav.ros.names import BATTERY, CAMERA, CMD_VEL, ODOMETRY, SCAN
 from aps_nav.ros.node import LATCHED, QUEUE_DEPTH, StackNode
 from aps_sim.house import laser, messages
 from aps_sim.house.base import Base
+from aps_sim.house.battery import SimulatedBattery
 from aps_sim.house.bustle import Bustle
 from aps_sim.house.camera import PINHOLE, Camera
 from aps_sim.house.laser_models import LASERS
@@ -30,9 +31,9 @@ COMPRESSED_IMAGE, CAMERA_INFO = f"{CAMERA}/compressed", "sim/camera/camera_info"
 TRUE_POSE, COLLISIONS = "sim/truth/pose", "sim/truth/collisions"
 OBSTACLES, DARK_OBSTACLES, MUTE = "sim/truth/obstacles", "sim/truth/dark_obstacles", "sim/truth/mute"
 
-SENSORS = ("scan", "odom", "camera")
+SENSORS = ("scan", "odom", "camera", "battery")
 
-_PERIOD, _FRAME_PERIOD = 0.05, 0.2  # seconds
+_PERIOD, _FRAME_PERIOD, _BATTERY_PERIOD = 0.05, 0.2, 0.5  # seconds
 _LONGEST_STEP = 2.0  # seconds; after a longer stall the command has timed out, and the base stands
 
 
@@ -78,6 +79,16 @@ class HouseSim(StackNode):
             self.create_subscription(Polygon, topic, partial(self._on_obstacles, topic), QUEUE_DEPTH)
         self.create_subscription(String, MUTE, self._on_mute, QUEUE_DEPTH)
         self.create_timer(_PERIOD, self._tick, clock=self.steady_clock)
+        if metres := self.setting("battery_metres"):
+            self._battery = SimulatedBattery(self._base, metres)
+            self._levels = self.create_publisher(BatteryState, BATTERY, qos_profile_sensor_data)
+            self.create_timer(_BATTERY_PERIOD, self._tell_level, clock=self.steady_clock)
+
+    def _tell_level(self) -> None:
+        self._battery.step(_BATTERY_PERIOD)
+        if "battery" not in self._muted:
+            header = Header(stamp=self._wall_clock.now().to_msg(), frame_id=messages.BASE_FRAME)
+            self._levels.publish(messages.battery_message(self._battery.share, self._battery.is_charging, header))
 
     def _on_command(self, message: Twist | TwistStamped) -> None:
         twist = message.twist if isinstance(message, TwistStamped) else message

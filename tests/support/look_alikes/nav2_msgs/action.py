@@ -1,4 +1,4 @@
-"""NavigateToPose, carried by MoveTo, whose result has the same two fields as Jazzy's."""
+"""Nav2's actions, carried by MoveTo, whose result has the same two fields as Jazzy's."""
 
 from abc import ABC
 
@@ -14,4 +14,15 @@ class NavigateToPose(MoveTo):
             return MoveTo.Goal(target=target, turn=pose_of(pose.pose).yaw)
 
 
+class DockRobot(MoveTo):
+    class Goal(ABC):  # noqa: B024
+        def __new__(cls, use_dock_id=True, dock_id="", navigate_to_staging_pose=True):
+            return MoveTo.Goal(dock=dock_id if use_dock_id else "", leeway=float(navigate_to_staging_pose))
+
+
+class UndockRobot(MoveTo):
+    pass
+
+
 NavigateToPose.Goal.register(MoveTo.Goal)
+DockRobot.Goal.register(MoveTo.Goal)
