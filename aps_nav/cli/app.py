@@ -18,7 +18,7 @@ from aps_nav.cli.reproduce import reproduce
 from aps_nav.cli.score import score
 from aps_nav.cli.see import see
 from aps_nav.cli.site import site_app
-from aps_nav.cli.stack import UP_EPILOG, finish, say, start, stop, up
+from aps_nav.cli.stack import UP_EPILOG, change, explore, finish, say, start, stop, up
 from aps_nav.cli.teach import teach
 from aps_nav.cli.train import train
 
@@ -31,10 +31,11 @@ app = typer.Typer(
 )
 app.command(epilog=UP_EPILOG)(up)
 for _command in (
-    *(say, start, stop, finish, teach, demo, replay, follow, score, plan, parse, clauses, see),
+    *(say, start, stop, explore, finish, teach, demo, replay, follow, score, plan, parse, clauses, see),
     *(extract, train, train_parser, train_clauses, reproduce, bench, data, doctor),
 ):
     app.command()(_command)
+app.command("set")(change)
 app.add_typer(place_app, name="place")
 app.add_typer(correct_app, name="correct")
 app.add_typer(site_app, name="site")

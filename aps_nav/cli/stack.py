@@ -1,7 +1,8 @@
-"""The commands that run the stack or talk to it: `up`, `say`, `start`, `stop` and `finish`."""
+"""The commands that run the stack or talk to it: `up`, `say`, `start`, `stop`, `explore`, `finish` and `set`."""
 
 import math
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -11,7 +12,7 @@ from aps_nav.cli.progress import note
 from aps_nav.cli.scene import printable
 from aps_nav.cli.stop import halt
 from aps_nav.errors import ApsError
-from aps_nav.stack.arguments import ARGUMENTS
+from aps_nav.stack.arguments import ARGUMENTS, LIVE
 from aps_nav.stack.nodes import argument_names, plan_stack
 from aps_nav.stack.signals import Interruption
 from aps_nav.stack.supervisor import supervise
@@ -92,6 +93,32 @@ def finish(namespace: Namespace = "") -> None:
     from aps_nav.ros import commands, names
 
     print(commands.trigger(namespace, names.FINISH))
+
+
+def explore(namespace: Namespace = "") -> None:
+    """Have a robot that is ready explore what it has not seen."""
+    enter_workspace()
+    from aps_nav.ros import commands, names
+
+    print(commands.trigger(namespace, names.EXPLORE_MORE))
+
+
+def change(
+    argument: Annotated[str, Argument(metavar="NAME:=VALUE", help=f"One of: {', '.join(LIVE)}.")],
+    namespace: Namespace = "",
+) -> None:
+    """Change a launch argument of the running stack."""
+    ((name, text),) = given_in([argument]).items()
+    if name not in LIVE:
+        raise ApsError(f"only {' and '.join(LIVE)} can change while the stack runs, and not {name!r}")
+    value = ARGUMENTS[name].parse(text)
+    if ARGUMENTS[name].is_path and value:
+        value = str(Path(str(value)).absolute())
+    enter_workspace()
+    from aps_nav.ros import commands
+
+    commands.change_setting(namespace, name, value)
+    print(f"{name} is now {value}")
 
 
 def _tell(told: list[str], news: Any) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -74,6 +74,10 @@ class Controller:
     def remaining(self, pose: Pose) -> float:
         """Metres still to drive."""
         return sum(math.dist(*leg) for leg in pairwise([pose[:2], *self._points[1:]]))
+
+    def limit_speed(self, speed: float) -> None:
+        """From the next step on. The robot slows down within its limit of acceleration."""
+        self._limits = replace(self._limits, speed=speed)
 
     def brake(self) -> Velocity:
         """Stop at once, as when a sensor falls silent. The next step starts from rest."""

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from select import select
 from typing import Any, TextIO, TypeVar
 
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from aps_msgs.action import FollowInstruction
@@ -30,6 +32,8 @@ from aps_nav.ros.messages import pose_message, pose_of
 from aps_nav.ros.node import ANSWER_TIMEOUT, SLOW_TIMEOUT, StackNode
 from aps_nav.ros.places import tag_of
 from aps_nav.ros.runtime import run_node
+from aps_nav.stack.argument import Value
+from aps_nav.stack.arguments import LIVE
 from aps_nav.stack.discovery import default_discovery, discovering
 from aps_nav.stack.finding import SEARCH_TIME, join_local_stack, not_found
 from aps_nav.stack.namespaces import absolute_namespace
@@ -69,11 +73,19 @@ def preview(namespace: str, text: str) -> PreviewInstruction.Response:
 
 
 def trigger(namespace: str, service: str) -> str:
-    """Call `start` or `finish`, and return the robot's answer."""
+    """Call a service such as `start`, and return the robot's answer."""
     answer = _ask(namespace, Trigger, service)
     if not answer.success:
         raise ApsError(answer.message)
     return str(answer.message)
+
+
+def change_setting(namespace: str, name: str, value: Value) -> None:
+    """Give a live setting a new value."""
+    parameters = [Parameter(name, value=value).to_parameter_msg()]
+    result = _ask(namespace, SetParameters, f"{LIVE[name]}/set_parameters", parameters=parameters).results[0]
+    if not result.successful:
+        raise ApsError(result.reason)
 
 
 def name_place(namespace: str, name: str, spot: Point | None, yaw: float | None = None) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy.task
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
@@ -22,7 +22,7 @@ from std_msgs.msg import Float64
 
 from aps_nav.errors import ApsError, BlockedError, CancelledError, NotYetError, RobotError, describe
 from aps_nav.ros import names
-from aps_nav.stack.arguments import ARGUMENTS
+from aps_nav.stack.arguments import ARGUMENTS, LIVE
 from aps_nav.stack.nodes import GIVEN
 
 T = TypeVar("T")
@@ -68,9 +68,23 @@ class StackNode(Node):
                 if argument.for_robot
                 else argument.default
             )
-            descriptor = ParameterDescriptor(description=argument.help, read_only=True, dynamic_typing=True)
+            descriptor = ParameterDescriptor(description=argument.help, read_only=name not in LIVE, dynamic_typing=True)
             self.declare_parameter(name, self._given.get(name, default), descriptor, name in self._given)
         return argument.parse(str(self.get_parameter(name).value))
+
+    def on_change(self, name: str, apply: Callable[[Any], None]) -> None:
+        """Have the executor apply each new value of a live setting. If that raises, the setter hears why."""
+
+        def change(parameters: list[Any]) -> SetParametersResult:
+            try:
+                for value in (parameter.value for parameter in parameters if parameter.name == name):
+                    apply(ARGUMENTS[name].parse(str(value)))
+            except (ApsError, OSError) as error:
+                return SetParametersResult(successful=False, reason=describe(error))
+            return SetParametersResult(successful=True)
+
+        self.setting(name)
+        self.add_on_set_parameters_callback(change)
 
     def robot_topic(self, name: str, simulated: str) -> str:
         """A real robot's topic is a parameter. A simulator's is fixed, so that no file can wire it to hardware."""

@@ -98,6 +98,10 @@ class Cartographer:
         _check_pose(pose, "initial pose")
         self._registration.hint(pose)
 
+    def use_zones(self, zones: Zones) -> None:
+        """Keep to other zones from now on. All of the graph is laid again."""
+        self._zones, self._laid_all = zones, False
+
     def use_grid(self, grid: Grid) -> None:
         """Use a grid in the pose source's frame, from the next scan on. The laser draws only what SLAM has not."""
         self._charts.offer(grid)

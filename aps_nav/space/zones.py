@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -85,9 +85,22 @@ def zones_of_site(notes: dict[str, Any], boundary: Path | None, keep_out: Path |
     areas = {}
     for name, path in (("boundary", boundary), ("keep_out", keep_out)):
         if path:
-            notes[name] = shapely.to_wkt(getattr(given, name), rounding_precision=-1)
+            remember_zone(notes, given, name)
         areas[name] = shapely.from_wkt(notes.get(name))
     return Zones(areas["boundary"], areas["keep_out"], radius)
+
+
+def remember_zone(notes: dict[str, Any], zones: Zones, name: str) -> None:
+    """Put the `boundary` or the `keep_out` zones in a site's notes."""
+    notes[name] = shapely.to_wkt(getattr(zones, name), rounding_precision=-1)
+
+
+def with_keep_out(zones: Zones, path: Path) -> Zones:
+    """The same, but with the keep-out zones of a file."""
+    keep_out = _read_area(path)
+    if keep_out is not None and zones.boundary is not None and keep_out.covers(zones.boundary):
+        raise ApsError(f"the keep-out zones of {path} cover all of the boundary")
+    return replace(zones, keep_out=keep_out)
 
 
 def read_zones(boundary: Path | None, keep_out: Path | None, radius: float) -> Zones:
@@ -95,10 +108,8 @@ def read_zones(boundary: Path | None, keep_out: Path | None, radius: float) -> Z
     inside = _read_area(boundary) if boundary else None
     if boundary and inside is None:
         raise ApsError(f"the boundary {boundary} holds no polygon")
-    zones = Zones(inside, _read_area(keep_out) if keep_out else None, radius)
-    if inside is not None and zones.keep_out is not None and zones.keep_out.covers(inside):
-        raise ApsError(f"the keep-out zones of {keep_out} cover all of the boundary {boundary}")
-    return zones
+    zones = Zones(inside, None, radius)
+    return with_keep_out(zones, keep_out) if keep_out else zones
 
 
 def _read_area(path: Path) -> shapely.Geometry | None:

@@ -117,3 +117,4 @@ _TABLE = (
     Argument("count", DEMO_EPISODES, "The number of the demo's instructions.", _REFEREE),
 )  # fmt: skip
 ARGUMENTS = {argument.name: argument for argument in _TABLE}
+LIVE = {"max_speed": "driver", "keep_out": "graph_builder"}  # those that may change while their node runs

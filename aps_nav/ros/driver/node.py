@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 from itertools import pairwise
 
 from std_msgs.msg import Empty, Float64
@@ -9,7 +10,7 @@ from std_msgs.msg import Empty, Float64
 from aps_msgs.action import MoveTo
 from aps_nav.driving.controller import PERIOD, Controller, Limits, Point
 from aps_nav.driving.history import has_jumped
-from aps_nav.errors import CancelledError, FrameJumpError, RobotError
+from aps_nav.errors import ApsError, CancelledError, FrameJumpError, RobotError
 from aps_nav.geometry import Pose
 from aps_nav.ros import names
 from aps_nav.ros.base import NAV2_COASTING, BaseInterface
@@ -46,6 +47,7 @@ class Driver(StackNode):
         self._nav2 = Nav2(self, self._base) if self._is_real and self._choice != "direct" else None
         self._docking = Docking(self, self._base, self._sensors) if self._nav2 else None
         self._sender_heard, self._is_void = 0.0, False
+        self.on_change("max_speed", self._set_speed)
         self.create_subscription(Empty, names.MOVE_VOID, self._on_void, 1)
         self.create_subscription(Empty, names.KEEP_ALIVE, self._on_keep_alive, 1)
 
@@ -59,6 +61,11 @@ class Driver(StackNode):
         super().on_greeting(born)
         if self._is_real:
             self._motion.revoke(born.data)
+
+    def _set_speed(self, speed: float) -> None:
+        if self._chosen_nav2(math.inf):
+            raise ApsError("Nav2 drives at its own speeds; limit those, or use controller:=direct")
+        self._limits = replace(self._limits, speed=speed)
 
     def _on_keep_alive(self, _: Empty) -> None:
         self._sender_heard = time.monotonic()
@@ -142,13 +149,15 @@ class Driver(StackNode):
             controller.brake()
             watch(controller.remaining(pose))
 
-        last = time.monotonic() - PERIOD
+        last, fastest = time.monotonic() - PERIOD, 0.0
         while not controller.done:
             (scan, scan_pose), newest = patiently(lambda: (self._sensors.scan(), self._sensors.pose()), stand)
             now = time.monotonic()
             seconds, last = now - last, now
             span = min(seconds, self._timeout) + _POSE_LAG  # for longer than that, it has stood
-            if has_jumped(pose, newest, self._limits.speed * span, self._limits.turn_rate * span):
+            fastest = max(fastest, self._limits.speed)  # under a new limit, it takes a moment to slow down
+            controller.limit_speed(self._limits.speed)
+            if has_jumped(pose, newest, fastest * span, self._limits.turn_rate * span):
                 raise FrameJumpError(JUMPED)
             pose = newest
             watch(controller.remaining(pose))

@@ -3,7 +3,9 @@
 import contextlib
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -16,7 +18,7 @@ from aps_msgs import msg
 from aps_msgs.srv import Approach
 from aps_nav.driving.guidance import is_guided
 from aps_nav.driving.history import are_near
-from aps_nav.errors import BlockedError, NotYetError, RobotError, describe
+from aps_nav.errors import ApsError, BlockedError, NotYetError, RobotError, describe
 from aps_nav.geometry import Pose
 from aps_nav.mapping.site import Site
 from aps_nav.ros import messages, names
@@ -24,7 +26,7 @@ from aps_nav.ros.map_reader import MapReader
 from aps_nav.ros.node import StackNode
 from aps_nav.ros.sensors import Sensors
 from aps_nav.space.cartographer import Cartographer
-from aps_nav.space.zones import zones_of_site
+from aps_nav.space.zones import Zones, remember_zone, with_keep_out, zones_of_site
 
 _UPDATE_PERIOD = 0.1  # seconds
 _SENSOR_TIMEOUT = 2.0  # seconds; nothing here steers the base
@@ -36,12 +38,15 @@ _MOST_CORRECTION = 0.15  # metres by which a move's goal may come to lie elsewhe
 
 
 class FloorGround:
-    """A `Ground` on which the cartographer places the viewpoints. All but `check` run on the node's worker."""
+    """A `Ground` on which the cartographer places the viewpoints. All but `check` run on the node's worker.
+
+    `commit` stores the site.
+    """
 
     reshapes_graph = True
 
-    def __init__(self, node: StackNode) -> None:
-        self._node, self._radius = node, node.setting("robot_radius")
+    def __init__(self, node: StackNode, commit: Callable[[], None]) -> None:
+        self._node, self._commit, self._radius = node, commit, node.setting("robot_radius")
         self._zone_settings = (
             node.path_setting("boundary"),
             node.path_setting("keep_out"),
@@ -53,7 +58,9 @@ class FloorGround:
         self._maps = MapReader(node)
         self._voids = node.create_publisher(Empty, names.MOVE_VOID, 1)
         self._goal: tuple[np.ndarray, np.ndarray] | None = None  # of the move under way, in both frames
+        self._is_outdated = False  # that move, which the driver may only now be about to begin
         node.create_subscription(PoseWithCovarianceStamped, names.INITIAL_POSE, self._on_hint, QoSProfile(depth=1))
+        node.on_change("keep_out", self._on_keep_out)
         node.create_service(Trigger, names.COVERAGE, self._on_coverage, callback_group=node.reentrant)
 
     @property
@@ -75,7 +82,7 @@ class FloorGround:
 
     def locate(self) -> msg.Place:
         """Bring the graph up to date, and say at which viewpoint the robot is."""
-        self._goal = None
+        self._goal, self._is_outdated = None, False
         return messages.place_message(self._update().locate(), messages.header_now(self._node))
 
     def pose(self) -> Pose:
@@ -115,6 +122,7 @@ class FloorGround:
 
     def approach(self, request: Approach.Request, response: Approach.Response) -> None:
         """Give the way to a viewpoint or a spot in the pose source's frame; or close the edge that was blocked."""
+        self._is_outdated = False
         cartographer = self._update()
         if request.was_blocked:
             cartographer.block(request.viewpoint)
@@ -141,6 +149,8 @@ class FloorGround:
 
     def _watch_move(self, cartographer: Cartographer) -> None:
         """Void the waypoints last given once the robot is lost or out of bounds, or its frame has been corrected."""
+        if self._is_outdated:
+            self._voids.publish(Empty())
         if self._goal is None:
             return
         in_site, in_frame = self._goal
@@ -176,6 +186,25 @@ class FloorGround:
             return Trigger.Response(success=True, message=await self._node.offload(measure))
         except Exception as error:  # the node stays up, and the caller hears why
             return Trigger.Response(message=describe(error))
+
+    def _on_keep_out(self, path: str) -> None:
+        """The file is read at once, so that whoever named it hears of any fault in it."""
+        if not path:
+            raise ApsError("keep_out needs a file; one with an empty FeatureCollection lifts the zones")
+        if not (cartographer := self._cartographer):
+            raise NotYetError("the site is not open yet")
+        zones = with_keep_out(cartographer.zones, Path(path))
+        self._node.delegate(lambda: self._use_zones(cartographer, zones))
+
+    def _use_zones(self, cartographer: Cartographer, zones: Zones) -> None:
+        """Any move under way was planned for the old ones."""
+        cartographer.use_zones(zones)
+        self._is_outdated = self._goal is not None
+        self._watch_move(cartographer)
+        remember_zone(cartographer.site.notes, zones, "keep_out")
+        with contextlib.suppress(RobotError):  # a robot that is lost, or in a zone, lays the graph when it next can
+            cartographer.locate()
+        self._commit()
 
     def _on_hint(self, message: PoseWithCovarianceStamped) -> None:
         """RViz gives the pose in the frame in which it shows the site."""

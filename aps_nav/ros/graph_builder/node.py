@@ -85,7 +85,7 @@ class GraphBuilder(StackNode):
         else:
             from aps_nav.ros.graph_builder.floor import FloorGround  # it brings scipy and OpenCV
 
-            self._ground = FloorGround(self)
+            self._ground = FloorGround(self, lambda: self._store.result().commit())
 
     def start(self) -> None:
         """Open the site, and offer it."""

@@ -45,6 +45,7 @@ class NavigatorNode(StackNode):
         self._alarms, self._reader = 0, self.new_worker()  # the texts so far that would halt a moving robot
         self._halts = {service: self.create_client(Trigger, service) for service in (names.STOP, names.PAUSE)}
         self._resume = self.create_client(Trigger, names.RESUME)
+        self._explore = self.create_client(Trigger, names.BEGIN_EXPLORING)
         self._halt_timer = self.create_timer(_STOP_PERIOD, self._deliver_halt, clock=self.steady_clock)
         self._halt_timer.cancel()
         self._results = self.create_publisher(InstructionResult, names.INSTRUCTION_RESULT, QUEUE_DEPTH)
@@ -65,6 +66,7 @@ class NavigatorNode(StackNode):
         self._server = self.serve_action(FollowInstruction, names.FOLLOW_INSTRUCTION, self._on_goal)
         self.create_service(PreviewInstruction, names.PREVIEW, self._on_preview, callback_group=group)
         self.create_service(GetOutcome, names.GET_OUTCOME, self._on_get_outcome)
+        self.create_service(Trigger, names.EXPLORE_MORE, self._on_explore_more, callback_group=group)
         self._states = self.create_publisher(State, names.STATE, LATCHED)
         self._weights = self.worker.submit(self._pilot.load_weights)
         self._publish_state()
@@ -148,6 +150,23 @@ class NavigatorNode(StackNode):
         except Exception as error:  # the node stays up, and the caller hears why
             response.error_code, response.error_msg = code_of(error), describe(error)
         return response
+
+    async def _on_explore_more(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        """The gate shuts first, so that no instruction can set off meanwhile."""
+        gate, asked = self._gate, State(phase=State.EXPLORING, detail="setting off to explore more")
+        before = gate.preparation
+        try:
+            gate.check()
+            gate.preparation = asked
+            self._publish_state()
+            self._pilot.drop_errand()
+            self._pilot.close_question()
+            return await self.offload(lambda: self.call(self._explore, resend=False))
+        except ApsError as error:
+            if gate.preparation is asked:
+                gate.preparation = before
+                self._publish_state()
+            return Trigger.Response(message=describe(error))
 
     def _on_get_outcome(self, request: GetOutcome.Request, response: GetOutcome.Response) -> GetOutcome.Response:
         try:

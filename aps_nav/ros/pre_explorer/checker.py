@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+import time
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -10,7 +11,7 @@ from std_msgs.msg import Empty
 
 from aps_msgs.msg import State
 from aps_msgs.srv import GetPlaces, StoreCheck
-from aps_nav.errors import describe
+from aps_nav.errors import CancelledError, describe
 from aps_nav.ros import names
 from aps_nav.ros.node import LATCHED_READER, SLOW_TIMEOUT, StackNode
 from aps_nav.ros.remote import RemoteRobot
@@ -27,21 +28,28 @@ _RETRY = 30.0  # seconds after a failure
 class IdleChecker:
     """It shares no process with the navigator, the driver or the graph builder, and yields the processor to them."""
 
-    def __init__(self, node: StackNode, robot: RemoteRobot) -> None:
-        self._node, self._robot = node, robot
+    def __init__(self, node: StackNode, robot: RemoteRobot, wanted: threading.Event) -> None:
+        self._node, self._robot, self._wanted, self._worker = node, robot, wanted, node.new_worker()
         self._get_places = node.create_client(GetPlaces, names.GET_PLACES)
         self._store = node.create_client(StoreCheck, names.STORE_CHECK)
         self._validator: CrossValidator | None = None
         self._changed, self._phase = threading.Event(), ""
-        self._changed.set()  # a saved site may have a check due
         node.create_subscription(Empty, names.LESSONS_CHANGED, lambda _: self._changed.set(), LATCHED_READER)
         node.create_subscription(State, names.STATE, self._on_state, LATCHED_READER)
 
     def run(self, models: "Models") -> None:
-        """Check the lessons whenever they change, until the node ends. It takes the calling thread for good."""
-        os.nice(_NICENESS)  # on Linux, for this thread alone
+        """Check the lessons whenever they change, until the robot is `wanted` for other work or the node ends."""
+        self._validator = None
+        self._changed.set()  # a saved site may have a check due
+        self._worker.submit(self._keep_checking, models).result()
+
+    def _is_over(self) -> bool:
+        return self._node.closing.is_set() or self._wanted.is_set()
+
+    def _keep_checking(self, models: "Models") -> None:
+        os.nice(max(_NICENESS - os.nice(0), 0))  # on Linux, for this thread alone, and for good
         failure = ""
-        while not self._node.closing.is_set():
+        while not self._is_over():
             if not self._changed.wait(_WAKING):
                 continue
             try:
@@ -49,18 +57,22 @@ class IdleChecker:
                 self._changed.clear()
                 self._check(models)
             except Exception as error:  # the robot goes on with the last verdict
-                if not self._node.closing.is_set() and failure != describe(error):
+                if not self._is_over() and failure != describe(error):
                     failure = describe(error)
                     self._node.get_logger().warning(f"cannot check the confirmed results: {failure}")
-                self._node.closing.wait(_RETRY)
+                retry = time.monotonic() + _RETRY
+                while not self._is_over() and time.monotonic() < retry:
+                    self._node.closing.wait(_WAKING)
                 self._changed.set()
 
     def _on_state(self, state: State) -> None:
         self._phase = state.phase
 
     def _await_idleness(self) -> None:
-        self._node.check_open()
-        self._node.wait_until(lambda: self._phase in (State.READY, State.HALTED), "never idle", math.inf)
+        idle = State.READY, State.HALTED
+        self._node.wait_until(lambda: self._phase in idle or self._is_over(), "never idle", math.inf)
+        if self._is_over():
+            raise CancelledError("the check was called off")
 
     def _check(self, models: "Models") -> None:
         import torch

@@ -41,10 +41,11 @@ class PreExplorer(StackNode):
         super().__init__("pre_explorer")
         self._weights = self.path_setting("weights")
         self._seed, self._steps = self.setting("seed"), self.setting("adapt_steps")
-        self._seconds, self._metres = (self.setting(f"explore_{unit}") or math.inf for unit in ("seconds", "metres"))
-        self._explore_more, self._viewpoint, self._driven = self.setting("explore_more"), "", 0.0
+        self._explore_more, self._viewpoint = self.setting("explore_more"), ""
+        self._renew_budget()
         self._robot = RemoteRobot(self, self.check_open, exploring=True)
-        self._checker, self._battery = IdleChecker(self, self._robot), watch_battery(self)
+        self._more = threading.Event()
+        self._checker, self._battery = IdleChecker(self, self._robot, self._more), watch_battery(self)
         self._strategy: Strategy | None = None
         self._models: Models | None = None
         self._ending: str | None = None  # why exploring has ended, once it has; empty if a saved site does not say
@@ -54,6 +55,7 @@ class PreExplorer(StackNode):
         self._logged = ("", ""), 0.0  # what was last logged, without its numbers, and when
         self.create_subscription(State, names.MOTION_PERMIT, self._on_permit, LATCHED_READER)
         self.create_service(Trigger, names.FINISH, self._on_finish)
+        self.create_service(Trigger, names.BEGIN_EXPLORING, self._on_more)
 
     def start(self) -> None:
         """Set to work."""
@@ -68,12 +70,23 @@ class PreExplorer(StackNode):
         self._finish.set()
         return Trigger.Response(success=True, message="exploring ends at the next viewpoint")
 
+    def _on_more(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._finish.clear()
+        self._more.set()
+        return Trigger.Response(success=True, message="exploring goes on; `aps-nav finish` ends it")
+
+    def _renew_budget(self) -> None:
+        self._seconds, self._metres = (self.setting(f"explore_{unit}") or math.inf for unit in ("seconds", "metres"))
+        self._driven = 0.0
+
     def _persevere(self) -> None:
         while not self.closing.is_set():
             self._retry.clear()
             try:
                 self._checker.run(self._prepare())
-                return
+                self._more.clear()
+                self._explore_more, self._ending = True, None
+                self._renew_budget()
             except NotYetError as error:
                 self._report(State.WAITING, describe(error))
                 self.closing.wait(_PAUSE)
