@@ -7,6 +7,7 @@ from collections.abc import Callable
 from aps_nav.errors import BatteryError
 
 RECOVERY = 0.1  # of a full charge, by which a low battery must rise above the limit
+DOCK_REACH = 2.0  # metres from the charger's named place to its contacts, at most
 
 _SAG = 5.0  # seconds for which a reading may dip, as one that goes by the voltage does when the motors start
 _MOST_SHARE = 1.5  # a driver that sends more counts in percent, as the TurtleBot3's does
@@ -39,12 +40,17 @@ class Battery:
         elif now - self._was_enough >= _SAG:
             self.is_low = True
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether it has told a level, and then none for too long."""
+        return self._now() - self._heard > self._timeout
+
     def check(self) -> str:
         """Raise if it is low, or if its level is no longer told."""
         if math.isnan(self.share):
             return "no level has been heard, so the battery sets no limit"
-        if self._low and (silence := self._now() - self._heard) > self._timeout:
-            raise BatteryError(f"the battery has told no level for {silence:.0f} s; check its driver")
+        if self._low and self.is_silent:
+            raise BatteryError(f"the battery has told no level for {self._now() - self._heard:.0f} s; check its driver")
         level = f"the battery is at {self.share:.0%}" + " and charging" * self.is_charging
         if self.is_low:
             raise BatteryError(f"{level}, which is low; it must charge to {self._low + RECOVERY:.0%}")

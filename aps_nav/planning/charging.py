@@ -1,11 +1,20 @@
 """What a battery allows of an errand. The way to the charger is always allowed."""
 
+import math
+
 from aps_nav.driving.battery import Battery
 from aps_nav.errors import BatteryError
 from aps_nav.language.names import name_key
-from aps_nav.language.task import Go, Hold, Wait
-from aps_nav.mapping.site import Site
+from aps_nav.language.task import Go, Hold, Return, Wait
+from aps_nav.mapping.site import Site, Tag
 from aps_nav.planning.actions import Plan
+
+_THERE = 0.15  # metres from a place
+
+
+def place_named(site: Site, name: str) -> Tag | None:
+    """The first tag of that name."""
+    return next((tag for tag in site.tags if name_key(tag.name) == name_key(name)), None)
 
 
 def moving_steps(plan: Plan, done: int = 0) -> list[int]:
@@ -13,26 +22,23 @@ def moving_steps(plan: Plan, done: int = 0) -> list[int]:
     return [at for at, step in enumerate(plan.steps) if at >= done and not isinstance(step, Wait | Hold)]
 
 
-def ends_at(plan: Plan, place: str) -> bool:
-    """Whether the last step that moves is a trip to a named place."""
-    last = next(reversed(moving_steps(plan)), -1)
-    goal = plan.goals.get(last)
-    return bool(goal and goal.tag and isinstance(plan.steps[last], Go) and name_key(goal.name) == name_key(place))
-
-
-def is_named(site: Site, place: str) -> bool:
-    """Whether the site has a place of that name."""
-    return any(name_key(tag.name) == name_key(place) for tag in site.tags)
+def ends_at(plan: Plan, place: Tag | None) -> bool:
+    """Whether the last step that moves goes to a place by its name, or comes back to it."""
+    if not (place and (steps := moving_steps(plan))):
+        return False
+    last, goal = plan.steps[steps[-1]], plan.goals.get(steps[-1])
+    if isinstance(last, Return):
+        return math.dist(plan.path[-1], place.outline[0]) <= _THERE
+    return bool(isinstance(last, Go) and goal and goal.tag and name_key(goal.name) == name_key(place.name))
 
 
 def check_battery(battery: Battery, plan: Plan, done: int, site: Site, charger: str) -> None:
     """Raise unless the robot may go on with a plan, of which so many steps are done."""
-    if len(moving_steps(plan, done)) <= ends_at(plan, charger):
-        return
     try:
         battery.check()
     except BatteryError as error:
-        advice = f'"go to {charger}" is still obeyed'
-        if not is_named(site, charger):
-            advice = f"the robot would still go to a place named {charger!r}, but the site has none"
-        raise BatteryError(f"{error}; {advice}") from error
+        place = place_named(site, charger)
+        if len(moving_steps(plan, done)) > ends_at(plan, place):
+            lacking = f"the robot would still go to a place named {charger!r}, but the site has none"
+            advice = f'"go to {charger}" is still obeyed' if place else lacking
+            raise BatteryError(f"{error}; {advice}") from error

@@ -16,6 +16,7 @@ from aps_nav.ros.node import StackNode
 NAV2_COASTING = 1.0  # seconds for which Nav2's velocity smoother goes on writing after a goal has ended
 
 _COPIES = 3  # of a stop, for a base that listens best-effort
+_NAV2_ACTIONS = (names.DOCK, names.UNDOCK, names.NAV2, names.NAV2_CONTROLLER)  # those that a move may have begun
 
 
 class BaseTopic:
@@ -47,7 +48,7 @@ class BaseInterface:
     def __init__(self, node: StackNode) -> None:
         self._node, self._frame, self._topic = node, node.setting("base_frame"), BaseTopic(node)
         self._publisher = node.create_publisher(self._topic.kind, self._topic.name, _COPIES)
-        actions = (names.NAV2, names.NAV2_CONTROLLER) if node.setting("robot") == "real" else ()
+        actions = _NAV2_ACTIONS if node.setting("robot") == "real" else ()
         self._nav2 = [node.create_client(CancelGoal, f"{action}/_action/cancel_goal") for action in actions]
 
     def check(self) -> str:

@@ -71,6 +71,8 @@ class RemoteRobot:
             answer = patiently(ask, self._check) if self.is_under_way else ask()
             if not answer.turn:
                 break
+            if self._has_docking_server():
+                self._watch_zones(messages.pose_of(answer.pose))
             with contextlib.suppress(FrameJumpError):
                 self._mover.move(MoveTo.Goal(turn=answer.turn))
         self.last_pose = messages.pose_of(answer.pose)
@@ -162,14 +164,14 @@ class RemoteRobot:
     def dock(self, name: str) -> None:
         """Get on a dock, if Nav2 knows it."""
         if self._has_docking_server():
-            self._watch_zones()
+            self._watch_zones(self.pose())
             self._mover.move(MoveTo.Goal(dock=name))
 
     def undock(self) -> None:
         """Leave any dock. Any move would, but from a dock the map may have no way to plan it."""
 
         def stay() -> None:
-            self._watch_zones()
+            self._watch_zones(self.pose())
             self._mover.move(MoveTo.Goal())
 
         if self._has_docking_server():
@@ -178,10 +180,9 @@ class RemoteRobot:
     def _has_docking_server(self) -> bool:
         return bool(self._node.count_publishers(f"{names.DOCK}/_action/status"))
 
-    def _watch_zones(self) -> None:
+    def _watch_zones(self, pose: Pose) -> None:
         """The graph builder voids a move that leaves the zones, once it has been asked for the way."""
-        here = messages.pose_message(Pose(*self.pose()[:2])).position
-        self._node.call(self._approach, Approach.Request(spot=here))
+        self._node.call(self._approach, Approach.Request(spot=messages.pose_message(pose).position))
 
     def look_again(self, keep_seen: bool) -> bool:
         """As `Cartographer.look_again`."""

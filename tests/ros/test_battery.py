@@ -6,7 +6,9 @@ import pytest
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Header
+from std_srvs.srv import Trigger
 
+from aps_msgs.action import FollowInstruction
 from aps_msgs.msg import InstructionResult as Outcome
 from aps_msgs.srv import PreviewInstruction
 from aps_nav.geometry import Pose
@@ -74,6 +76,7 @@ def test_a_low_robot_goes_only_to_its_dock_and_leaves_it_once_charged(rig):
         assert "at 10%, which is low" in rig.ask(order, Outcome.BATTERY).error_msg
     preview = rig.probe.call(PreviewInstruction, "preview_instruction", instruction="Go to the lab.")
     assert preview.error_code == Outcome.BATTERY and '"go to dock" is still obeyed' in preview.error_msg
+    assert "which is low" in rig.probe.call(Trigger, "explore_more").message
     rig.truth.assert_still(2)
     rig.ask("Go to the dock.")
     assert rig.docking.calls == ["dock"] and math.dist(rig.truth.pose[:2], STAGING.compose(Pose(0.3))[:2]) < 0.2
@@ -99,7 +102,31 @@ def test_a_dock_that_nav2_does_not_know_is_a_plain_place_and_a_failed_docking_is
     assert rig.is_at("dock")
     rig.docking.error = 904
     assert "did not see the dock" in rig.ask("Go to the dock.", Outcome.FAULT).error_msg
+    rig.docking.active = False
+    assert "rejected" in rig.ask("Go to the dock.", Outcome.FAULT).error_msg
     assert rig.docking.calls == ["dock", "dock"]
+
+
+def test_a_robot_that_failed_on_the_contacts_backs_out_of_them(rig):
+    rig.docking.charges = False
+    assert "did not begin to charge" in rig.ask("Go to the dock.", Outcome.FAULT).error_msg
+    rig.ask("Turn left.")
+    assert rig.docking.calls == ["dock", "undock"] and rig.is_at("dock")
+
+
+def test_waits_at_either_end_are_spent_on_the_dock_and_coming_back_docks(rig):
+    rig.ask("Go to the dock.")
+    rig.probe.publish(order := "Wait until I say continue, then go to the mail room and come back.")
+    rig.await_hold()
+    assert rig.docking.calls == ["dock"]
+    rig.ask("continue")
+    assert rig.result_of(order).error_code == Outcome.NONE and rig.docking.calls == ["dock", "undock", "dock"]
+    task = '{"steps": [{"do": "go", "goal": {"phrase": "dock"}}, {"do": "wait", "seconds": 600}]}'
+    goal = rig.probe.send_goal(FollowInstruction, "follow_instruction", task=task)
+    rig.probe.until(lambda: rig.probe.states[-1].activity.startswith("Step 2"))
+    assert rig.docking.is_docked
+    goal.cancel_goal_async()
+    rig.probe.finish(goal.get_result_async())
 
 
 def test_a_robot_that_charges_off_any_dock_asks_once_and_drives(rig):
@@ -117,6 +144,20 @@ def test_a_stop_ends_the_docking(rig):
     assert rig.result_of(order).error_code == Outcome.HALTED
     rig.truth.assert_stopped()
     assert not rig.docking.is_docked and math.dist(rig.truth.pose[:2], STAGING[:2]) < 1
+
+
+def test_the_docking_ends_if_the_driver_freezes(rig):
+    rig.docking.metres, rig.docking.speed, driver = 1.5, 0.12, rig.stack.nodes()["driver"]
+    rig.probe.results.clear()
+    rig.probe.publish(order := "Go to the dock.")
+    rig.probe.until(lambda: rig.docking.calls and rig.truth.speed > 0.1)
+    driver.suspend()
+    try:
+        assert rig.result_of(order).error_code == Outcome.FAULT
+        rig.truth.assert_stopped()
+    finally:
+        driver.resume()
+    assert not rig.docking.is_docked
 
 
 def test_with_leave_the_robot_goes_to_charge_by_itself(tmp_path):

@@ -4,7 +4,7 @@ import math
 
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
@@ -16,8 +16,6 @@ if HAS_NAV2_MSGS:
 else:
     from support.look_alikes.nav2_msgs.action import DockRobot, UndockRobot
 
-_SPEED = 0.25
-
 
 class DockingStandIn:
     """It docks by driving `metres` straight ahead, and undocks by backing as far. `calls` has what it was asked."""
@@ -28,6 +26,7 @@ class DockingStandIn:
         self.reset()
         probe.node.create_subscription(Odometry, "sim/odom", self._on_odometry, 10)
         options = {"cancel_callback": lambda _: CancelResponse.ACCEPT, "callback_group": ReentrantCallbackGroup()}
+        options["goal_callback"] = lambda _: GoalResponse.ACCEPT if self.active else GoalResponse.REJECT
         self._servers = [
             ActionServer(probe.node, DockRobot, "dock_robot", self._dock, **options),
             ActionServer(probe.node, UndockRobot, "undock_robot", self._undock, **options),
@@ -35,6 +34,7 @@ class DockingStandIn:
 
     def reset(self):
         self.calls, self.docks, self.error, self.metres = [], {"dock"}, 0, 0.3
+        self.active, self.charges, self.speed = True, True, 0.25
 
     async def _dock(self, goal):
         request = goal.request
@@ -45,22 +45,23 @@ class DockingStandIn:
         if code := self.error or 901 * (name not in self.docks):
             goal.abort()
         else:
-            self.is_docked = await self._move(goal, _SPEED)
+            code = 906 * (not self.charges)
+            self.is_docked = await self._move(goal, self.speed, goal.abort if code else goal.succeed)
         return DockRobot.Result(error_code=code)
 
     async def _undock(self, goal):
         self.calls.append("undock")
         if self.is_docked:
-            self.is_docked = not await self._move(goal, -_SPEED)
+            self.is_docked = not await self._move(goal, -self.speed, goal.succeed)
         else:
             goal.abort()
         return UndockRobot.Result()
 
-    async def _move(self, goal, speed):
+    async def _move(self, goal, speed, ending):
         self._drive = goal, speed, self._spot, (ended := Future())
         await ended
         is_cancelled = goal.is_cancel_requested
-        goal.canceled() if is_cancelled else goal.succeed()
+        goal.canceled() if is_cancelled else ending()
         return not is_cancelled
 
     def _on_odometry(self, message):

@@ -4,6 +4,7 @@ import contextlib
 import math
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,7 +39,7 @@ _MOST_CORRECTION = 0.15  # metres by which a move's goal may come to lie elsewhe
 
 
 class FloorGround:
-    """A `Ground` on which the cartographer places the viewpoints. All but `check` run on the node's worker.
+    """A `Ground` on which the cartographer places the viewpoints. Its public methods but `check` run on the worker.
 
     `commit` stores the site.
     """
@@ -60,6 +61,9 @@ class FloorGround:
         self._goal: tuple[np.ndarray, np.ndarray] | None = None  # of the move under way, in both frames
         self._is_outdated = False  # that move, which the driver may only now be about to begin
         node.create_subscription(PoseWithCovarianceStamped, names.INITIAL_POSE, self._on_hint, QoSProfile(depth=1))
+        self._laying: Future[None] = Future()  # of the graph, for new zones
+        self._voiding = node.create_timer(_UPDATE_PERIOD / 2, self._void_while_laying, clock=node.steady_clock)
+        self._voiding.cancel()
         node.on_change("keep_out", self._on_keep_out)
         node.create_service(Trigger, names.COVERAGE, self._on_coverage, callback_group=node.reentrant)
 
@@ -194,7 +198,15 @@ class FloorGround:
         if not (cartographer := self._cartographer):
             raise NotYetError("the site is not open yet")
         zones = with_keep_out(cartographer.zones, Path(path))
-        self._node.delegate(lambda: self._use_zones(cartographer, zones))
+        self._laying = self._node.delegate(lambda: self._use_zones(cartographer, zones))
+        self._voiding.reset()
+
+    def _void_while_laying(self) -> None:
+        """The worker watches no move meanwhile, and gives no new way."""
+        if self._laying.done():
+            self._voiding.cancel()
+        else:
+            self._voids.publish(Empty())
 
     def _use_zones(self, cartographer: Cartographer, zones: Zones) -> None:
         """Any move under way was planned for the old ones."""

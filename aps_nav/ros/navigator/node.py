@@ -1,5 +1,6 @@
 """The node that takes instructions, on a topic or as goals, and publishes results and the state."""
 
+import math
 import time
 from typing import Any
 
@@ -70,17 +71,16 @@ class NavigatorNode(StackNode):
         self._states = self.create_publisher(State, names.STATE, LATCHED)
         self._weights = self.worker.submit(self._pilot.load_weights)
         self._publish_state()
-        Diagnostics(self, state=self._check_state, battery=self._pilot.battery.check)
+        Diagnostics(self, state=self._check_state, battery=self._pilot.charger.battery.check)
         if self.setting("auto_charge"):
             self.create_timer(_CHARGE_PERIOD, self._charge_if_due, group, self.steady_clock)
 
     async def _charge_if_due(self) -> None:
         is_idle = self._gate.state.phase == State.READY and not self._gate.previewing
-        if is_idle and time.monotonic() > self._next_charge and (task := self._pilot.trip_to_charge):
-            self._next_charge = time.monotonic() + _CHARGE_RETRY
+        if is_idle and time.monotonic() > self._next_charge and (task := self._pilot.charger.trip):
+            self._next_charge = math.inf
             result = await self._handle(Assignment("Go and charge: the battery is low.", task=task))
-            if result.error_code == InstructionResult.NONE:
-                self._next_charge = 0.0
+            self._next_charge = time.monotonic() + _CHARGE_RETRY * (result.error_code != InstructionResult.NONE)
 
     def _own_up(self) -> None:
         """Give the result of an instruction in which the last navigator died, once listeners have found this one."""
@@ -157,6 +157,7 @@ class NavigatorNode(StackNode):
         before = gate.preparation
         try:
             gate.check()
+            self._pilot.charger.battery.check()
             gate.preparation = asked
             self._publish_state()
             self._pilot.drop_errand()

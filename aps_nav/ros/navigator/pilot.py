@@ -12,20 +12,19 @@ from aps_msgs.srv import PreviewInstruction
 from aps_nav.directions.parts import Part
 from aps_nav.errors import ApsError, BlockedError, HaltedError, InstructionError, NoRouteError
 from aps_nav.geometry import Pose
-from aps_nav.language.task import Go, Reference, Task
+from aps_nav.language.task import Task
 from aps_nav.mapping.robot import survey
 from aps_nav.planning.actions import Navigate, Plan, Start
-from aps_nav.planning.charging import check_battery, ends_at, is_named, moving_steps
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.errands import Errand, may_be_shut_out
 from aps_nav.planning.executor import Executor
 from aps_nav.planning.navigator import Journey, Situation
 from aps_nav.planning.planner import Planner
 from aps_nav.planning.waiting import Waiter
-from aps_nav.ros.battery import watch_battery
 from aps_nav.ros.gate import OutcomeError
 from aps_nav.ros.messages import pose_message, viewpoint_message
 from aps_nav.ros.navigator.assignment import Assignment
+from aps_nav.ros.navigator.charger import Charger
 from aps_nav.ros.navigator.reporter import Reporter
 from aps_nav.ros.node import StackNode
 from aps_nav.ros.remote import RemoteRobot
@@ -56,8 +55,7 @@ class Pilot:
         self._waiter = Waiter(node.setting("patience"), lambda: self._robot.look_again(keep_seen=True))
         self._errand: Errand | None = None  # the last one, whether it is under way, cut short or done
         self._kept_until = 0.0
-        self.battery, self._charger = watch_battery(node), node.setting("charger")
-        self._is_at_charger = False  # by the last errand that moved the robot
+        self.charger = Charger(node, self._robot)
 
     @property
     def errand(self) -> Errand | None:
@@ -68,13 +66,6 @@ class Pilot:
     def is_holding(self) -> bool:
         """Whether the robot waits for "continue"."""
         return self._waiter.is_holding
-
-    @property
-    def trip_to_charge(self) -> Task | None:
-        """What a robot with a low battery should do, unless it has done so or knows no charger."""
-        is_due = self.battery.is_low and not (self.battery.is_charging or self._is_at_charger)
-        is_known = is_due and is_named(self._robot.site, self._charger)
-        return Task(steps=(Go(Reference(self._charger)),)) if is_known else None
 
     def release(self) -> None:
         """End that wait."""
@@ -107,6 +98,7 @@ class Pilot:
         from aps_nav.scene.look_alikes import request_for_names
         from aps_nav.scene.scene import scene_of
 
+        self.charger.forget_visit()
         adapted = self._robot.copy_graph()
         self._robot.copy_observations()
         if adapted.base != self._models.digest:
@@ -140,7 +132,7 @@ class Pilot:
             for part in self._clauses(plan)
         ]
         _explain(plan, response)
-        self._check_battery(Errand(plan, plan.actions))
+        self.charger.check(Errand(plan, plan.actions))
 
     def _clauses(self, plan: Plan) -> Iterator[Part]:
         """Each step; or the clauses of directions, which have no routes if they were planned as a whole."""
@@ -184,7 +176,7 @@ class Pilot:
             raise HaltedError("no errand is left to go on with; run `aps-nav start`, and give the order again")
         result, (plan, start) = assignment.result, self._plan(assignment.task or assignment.text, start)
         _explain(plan, result)
-        self._check_battery(errand := Errand(plan, list(plan.actions)))
+        self.charger.check(errand := Errand(plan, list(plan.actions)))
         self.close_question()
         self._errand = errand
         self._kept_until, reporter = math.inf, Reporter(assignment, errand, self._waiter)
@@ -214,13 +206,12 @@ class Pilot:
         if self._set_off and self._set_off.spot and math.dist(self._set_off.spot, pose[:2]) > _SET_OFF:
             self._origin = self._set_off
         self._set_off = None
-        return Start(robot.site, robot.clearance, place.viewpoint, [pose[:2]], [place.yaw], self._origin)
+        began = self.charger.origin(place.viewpoint)
+        return Start(robot.site, robot.clearance, place.viewpoint, [pose[:2]], [place.yaw], self._origin, began)
 
     def _carry_out(self, errand: Errand, journey: Journey, reporter: Reporter) -> None:
         done = errand.done
-        if moves := moving_steps(errand.plan, done):
-            self._is_at_charger = False
-            self._robot.undock()
+        self.charger.before_step(errand)
         executor = Executor(journey, self._robot, self._planner.navigator, self._max_moves, self._waiter)
         self._robot.is_under_way = True
         try:
@@ -229,18 +220,12 @@ class Pilot:
                     self._check()
                     if done != errand.done:  # a step that has begun is finished, so that no doorway is blocked
                         done = errand.done
-                        self._check_battery(errand)
+                        self.charger.before_step(errand)
                     reporter.keep_up()
-            if moves and ends_at(errand.plan, self._charger):
-                self._robot.dock(self._charger)
-                self._is_at_charger = True
         except NoRouteError as error:  # it was not so before the robot set off
             raise BlockedError(str(error)) from error
         finally:
             self._robot.is_under_way = False
-
-    def _check_battery(self, errand: Errand) -> None:
-        check_battery(self.battery, errand.plan, errand.done, self._robot.site, self._charger)
 
     def _check(self) -> None:
         self._node.check_open()

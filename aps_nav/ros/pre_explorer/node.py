@@ -115,6 +115,8 @@ class PreExplorer(StackNode):
         if self._ending is None and self._finish.is_set():
             self._ending = FINISH
         robot.may_turn = self._ending is None
+        if robot.may_turn:
+            self._check_battery()
         survey(robot, robot.site)  # on a saved site, this fails until the robot knows where it is
         for viewpoint in list(robot.site.observations)[:1]:  # so that no driving is in vain
             if seen := robot.recall(viewpoint):
@@ -181,7 +183,6 @@ class PreExplorer(StackNode):
     def _roam(self) -> Iterator[None]:
         """Explore within the budgets. A frontier that is cut off is waited for, since a person may be in a doorway."""
         robot, site = self._robot, self._robot.site
-        self._check_battery()
         robot.undock()
         for _ in range(_ROUNDS):
             before, deadline = self._driven, time.monotonic() + self._seconds
