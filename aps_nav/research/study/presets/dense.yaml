@@ -23,6 +23,6 @@ training:
   thinned: 0
   respaced: 0
   spoiled: false
-pre_exploration: {learns: network, batch: 48, learning_rate: 5.0e-4, speaker_temperature: 0.5}
+pre_exploration: {learns: network, batch: 48, learning_rate: 1.0e-5, speaker_temperature: 0.5}  # the rate is the paper's
 pre_exploration_steps: {follower: 100}
 curve: [15, 40, 70, 100]
