@@ -96,6 +96,7 @@ def test_a_battery_that_falls_silent_ends_an_errand_between_its_steps(rig):
     assert "has told no level" in result.error_msg and "2 of the 3 steps are done" in result.error_msg
 
 
+@pytest.mark.thorough
 def test_a_dock_that_nav2_does_not_know_is_a_plain_place_and_a_failed_docking_is_no_success(rig):
     rig.docking.docks.clear()
     rig.ask("Go to the dock.")
@@ -107,6 +108,7 @@ def test_a_dock_that_nav2_does_not_know_is_a_plain_place_and_a_failed_docking_is
     assert rig.docking.calls == ["dock", "dock"]
 
 
+@pytest.mark.thorough
 def test_a_robot_that_failed_on_the_contacts_backs_out_of_them(rig):
     rig.docking.charges = False
     assert "did not begin to charge" in rig.ask("Go to the dock.", Outcome.FAULT).error_msg
@@ -114,6 +116,7 @@ def test_a_robot_that_failed_on_the_contacts_backs_out_of_them(rig):
     assert rig.docking.calls == ["dock", "undock"] and rig.is_at("dock")
 
 
+@pytest.mark.thorough
 def test_waits_at_either_end_are_spent_on_the_dock_and_coming_back_docks(rig):
     rig.ask("Go to the dock.")
     rig.probe.publish(order := "Wait until I say continue, then go to the mail room and come back.")
@@ -129,6 +132,7 @@ def test_waits_at_either_end_are_spent_on_the_dock_and_coming_back_docks(rig):
     rig.probe.finish(goal.get_result_async())
 
 
+@pytest.mark.thorough
 def test_a_robot_that_charges_off_any_dock_asks_once_and_drives(rig):
     rig.gauge.set(0.9, is_charging=True)
     rig.ask("Turn left, then turn right.")
@@ -146,6 +150,7 @@ def test_a_stop_ends_the_docking(rig):
     assert not rig.docking.is_docked and math.dist(rig.truth.pose[:2], STAGING[:2]) < 1
 
 
+@pytest.mark.thorough
 def test_the_docking_ends_if_the_driver_freezes(rig):
     rig.docking.metres, rig.docking.speed, driver = 1.5, 0.12, rig.stack.nodes()["driver"]
     rig.probe.results.clear()
@@ -160,6 +165,7 @@ def test_the_docking_ends_if_the_driver_freezes(rig):
     assert not rig.docking.is_docked
 
 
+@pytest.mark.thorough
 def test_with_leave_the_robot_goes_to_charge_by_itself(tmp_path):
     settings = settings_for_errands(tmp_path) | {"battery_metres": 4, "battery_low": 0.7, "auto_charge": "true"}
     with running(tmp_path, **settings) as (stack, probe):
@@ -171,6 +177,7 @@ def test_with_leave_the_robot_goes_to_charge_by_itself(tmp_path):
         assert levels[-1].percentage > min(level.percentage for level in levels) and len(probe.results) == 2
 
 
+@pytest.mark.thorough
 def test_exploring_pauses_until_the_robot_is_charged_and_started(tmp_path):
     with running(tmp_path, robot="house", backbone=untrained_backbone(tmp_path, 0)) as (_, probe):
         truth, gauge = Truth(probe), Gauge(probe, "sim/battery_state", 0.1)

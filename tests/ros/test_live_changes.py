@@ -88,6 +88,7 @@ def test_a_bad_change_is_refused_with_its_cause(house, argument, cause):
     assert cause in command(house, "set", argument, run=refusal)
 
 
+@pytest.mark.thorough
 def test_a_ready_robot_explores_more_and_a_busy_one_does_not(rig):
     order = rig.set_off("Go to the mail room and wait until I say continue, then come back.")
     rig.await_hold()
