@@ -60,14 +60,14 @@ def test_a_new_speed_limit_holds_in_the_move_under_way(rig):
 def test_a_new_zone_stops_the_move_into_it_is_stored_and_can_be_lifted(rig, tmp_path):
     zone = write(tmp_path / "zone.geojson", shapely.geometry.mapping(LAB_DOORS))
     command(rig, "set", "max_speed:=0.11")
+    rig.truth.samples[:-1] = []
     order = rig.set_off("Go to the lab.")
     command(rig, "set", f"keep_out:={zone}")
     command(rig, "set", "max_speed:=1")
     assert rig.result_of(order).error_code == Outcome.BLOCKED
-    track = shapely.MultiPoint([pose_of(one.pose.pose)[:2] for one in rig.truth.samples[-400:]])
-    assert track.distance(LAB_DOORS) > 0.1 and shapely.from_wkt(read_site(rig.site)[0].notes["keep_out"]).equals(
-        LAB_DOORS
-    )
+    track = shapely.MultiPoint([pose_of(one.pose.pose)[:2] for one in rig.truth.samples])
+    assert track.distance(LAB_DOORS) > 0.1
+    assert shapely.from_wkt(read_site(rig.site)[0].notes["keep_out"]).equals(LAB_DOORS)
     rig.ask("Go to the lab.", Outcome.NO_ROUTE)
     command(rig, "set", f"keep_out:={write(tmp_path / 'none.geojson', {'type': 'FeatureCollection', 'features': []})}")
     rig.ask("Go to the lab.")
