@@ -47,6 +47,11 @@ def forget_place(site: Site, name: str) -> str:
     return f"{namesakes[0].name!r} is forgotten"
 
 
+def place_named(site: Site, name: str) -> Tag | None:
+    """The first tag of that name."""
+    return next(iter(_split(site, name)[0]), None)
+
+
 def set_tags(site: Site, tags: Iterable[Tag]) -> None:
     """Replace a site's tags. They are evidence, so whatever was cached by its revision is void."""
     site.tags = list(tags)

@@ -6,15 +6,11 @@ from aps_nav.driving.battery import Battery
 from aps_nav.errors import BatteryError
 from aps_nav.language.names import name_key
 from aps_nav.language.task import Go, Hold, Return, Wait
+from aps_nav.mapping.naming import place_named
 from aps_nav.mapping.site import Site, Tag
 from aps_nav.planning.actions import Plan
 
 _THERE = 0.15  # metres from a place
-
-
-def place_named(site: Site, name: str) -> Tag | None:
-    """The first tag of that name."""
-    return next((tag for tag in site.tags if name_key(tag.name) == name_key(name)), None)
 
 
 def moving_steps(plan: Plan, done: int = 0) -> list[int]:

@@ -4,7 +4,8 @@ import math
 
 from aps_nav.driving.battery import DOCK_REACH
 from aps_nav.language.task import Go, Reference, Task
-from aps_nav.planning.charging import check_battery, ends_at, moving_steps, place_named
+from aps_nav.mapping.naming import place_named
+from aps_nav.planning.charging import check_battery, ends_at, moving_steps
 from aps_nav.planning.destinations import Destination
 from aps_nav.planning.errands import Errand
 from aps_nav.ros.battery import watch_battery
